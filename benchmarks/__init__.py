@@ -1,0 +1,1 @@
+"""Times sparsevision beside its peers. Run it with `scripts/benchmark`."""

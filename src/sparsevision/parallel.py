@@ -1,0 +1,106 @@
+"""One thread budget for our pool, BLAS, OpenMP and OpenCV.
+
+Work is cut into pieces whose size never depends on the number of threads, and each piece runs on
+single-threaded BLAS. So results are the same, bit for bit, for any budget.
+"""
+
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain, islice
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_local = threading.local()  # `budget`: the threads that this thread may start; `serial`: libraries are held
+_available = lru_cache(cpu_count)
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
+
+
+def n_threads() -> int:
+    """The budget in force: by default, every core that this process may use."""
+    return getattr(_local, "budget", None) or _available()
+
+
+@contextmanager
+def threads(n_jobs: int | None = None) -> Iterator[None]:
+    """Use `n_jobs` threads inside the block. None keeps the budget; -1 is all cores, -2 all but one."""
+    budget, serial = n_threads(), getattr(_local, "serial", False)
+    if n_jobs is not None:
+        _local.budget = n_jobs if n_jobs > 0 else max(1, _available() + 1 + n_jobs)
+    try:
+        if serial:
+            yield
+        else:
+            _local.serial = True
+            with _serial_libraries():
+                yield
+    finally:
+        _local.budget, _local.serial = budget, serial
+
+
+@contextmanager
+def _serial_libraries() -> Iterator[None]:
+    opencv = sys.modules.get("cv2")  # threadpoolctl doesn't see its pool
+    before = opencv.getNumThreads() if opencv else 0
+    with _libraries(len(sys.modules)).limit(limits=1):
+        try:
+            if opencv:
+                opencv.setNumThreads(1)
+            yield
+        finally:
+            if opencv:
+                opencv.setNumThreads(before)
+
+
+def _enter_worker() -> None:
+    _local.budget, _local.serial = 1, True
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`function` of each item, in order, on the pool. Calls nested in a worker run serially."""
+    results: list[Result] = []
+    parallel_fold(function, items, results.append)
+    return results
+
+
+def parallel_fold(
+    function: Callable[[Item], Result], items: Iterable[Item], consume: Callable[[Result], object]
+) -> None:
+    """Hand `function` of each item to `consume`, in order, holding only a few results at a time."""
+    rest = iter(items)
+    head = list(islice(rest, 2))
+    with threads():
+        if len(head) < 2 or n_threads() == 1:
+            for item in chain(head, rest):
+                consume(function(item))
+            return
+        pool = ThreadPoolExecutor(n_threads(), initializer=_enter_worker)
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in chain(head, rest):
+                pending.append(pool.submit(function, item))
+                if len(pending) >= 4 * n_threads():
+                    consume(pending.popleft().result())
+            while pending:
+                consume(pending.popleft().result())
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def chunks(n: int, size: int) -> list[slice]:
+    """Slices that cover range(n), each of at most `size`."""
+    return [slice(start, min(start + size, n)) for start in range(0, n, size)]
