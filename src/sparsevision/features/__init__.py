@@ -1,0 +1,1 @@
+"""One image → local descriptors or one vector."""
