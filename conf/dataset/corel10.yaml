@@ -1,0 +1,4 @@
+# Corel-10: 1,000 colour photographs in 10 classes
+name: corel10
+path: null  # a copy outside data_dir
+skip_bad: false  # leave out unusable images instead of stopping

@@ -1,0 +1,2 @@
+# scikit-learn's bundled handwritten digits: 1,797 images of 8×8 pixels
+name: digits

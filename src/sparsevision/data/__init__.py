@@ -1,0 +1,6 @@
+"""Files to samples and labels: layouts, decoding and downloads."""
+
+from sparsevision.data.loaders import NAMES, is_present, load_dataset, status
+from sparsevision.data.unlabelled import load_unlabelled
+
+__all__ = ["NAMES", "is_present", "load_dataset", "load_unlabelled", "status"]
