@@ -29,7 +29,9 @@ class Entry:
 
 def portable(name: str) -> str:
     """Valid Unicode in one normal form, whatever the file system made of the name."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
+    return unicodedata.normalize(
+        "NFC", name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    )
 
 
 def walk(root: Path, hidden_folders: bool = True) -> Iterator[Entry]:

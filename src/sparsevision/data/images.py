@@ -38,7 +38,7 @@ def decode(data: bytes, bit_depth: int | None = None) -> np.ndarray:
 def check(data: bytes, bit_depth: int | None = None) -> None:
     """Raise whatever `decode` would, at less cost."""
     with _opened(data) as header:
-        if header.format == "JPEG":  # reads every coefficient, but makes one pixel in 64
+        if header.format in ("JPEG", "MPO"):  # reads every coefficient, but makes one pixel in 64
             _imdecode(data, cv2.IMREAD_REDUCED_GRAYSCALE_8)
             return
         header.verify()  # libpng would print its own complaint about a broken file

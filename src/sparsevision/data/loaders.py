@@ -31,8 +31,9 @@ def load_dataset(name: str, data_dir: str | Path, **options: Any) -> Dataset:
     if name == "digits":
         return _digits()
     if name in RELEASES:
+        note_strays = path is not None  # a release's own stray files are no news
         path = path or download.obtain(name, Path(data_dir).expanduser())
-        dataset = _public(name, path, **options)
+        dataset = _public(name, path, note_strays=note_strays, **options)
     elif path is None or path.is_dir() != (name == "folder"):
         raise InputError(
             f"dataset={name} needs dataset.path to name {_OWN[name]}" + f", not {path}" * bool(path)

@@ -2,14 +2,13 @@
 
 import csv
 import posixpath
-import unicodedata
 from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 from pathlib import Path
 
 from sparsevision.data.assemble import from_files
-from sparsevision.data.files import Entry, listed
+from sparsevision.data.files import Entry, listed, portable
 from sparsevision.data.layouts import PARTS
 from sparsevision.dataset import Dataset
 from sparsevision.errors import InputError
@@ -53,7 +52,7 @@ def _text(path: Path, encoding: str) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES:,} bytes; list fewer images")
-        return path.read_text(encoding=encoding or "utf-8").removeprefix("\ufeff")
+        return path.read_text(encoding=encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding} text; save it as CSV UTF-8, "
@@ -73,7 +72,7 @@ def _heading(cell: str) -> str:
 
 def _table(path: Path, text: str, headings: dict[str, str]) -> tuple[list[str], Iterator[Row]]:
     """The header and the rows below it. The separator is the one that reveals the headings we need."""
-    needed = [headings.get("path"), headings.get("label")]
+    needed = [headings["path"], headings["label"]]
     lines = StringIO(text)
     for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
@@ -130,7 +129,11 @@ def _entry(cells: dict[str, str], root: Path, where: str) -> Entry:
     root = root.absolute()
     file = root / cells["path"].replace("\\", "/")
     name = posixpath.normpath((file.relative_to(root) if file.is_relative_to(root) else file).as_posix())
-    text = {role: unicodedata.normalize("NFC", value) for role, value in {**cells, "path": name}.items()}
+    text = {role: portable(" ".join(value.split())) for role, value in cells.items()}
     return Entry(
-        text["path"], (str(file),), text["label"], text.get("group"), PARTS.get(text.get("split", "").lower())
+        portable(name),
+        (str(file),),
+        text["label"],
+        text.get("group"),
+        PARTS.get(text.get("split", "").lower()),
     )

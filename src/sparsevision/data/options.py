@@ -57,6 +57,8 @@ def checked(key: str, value: Any, default: Any) -> Any:
             raise InputError(f"dataset.{key} must be true or false, not {value!r}")
         return value
     if value is None:
+        if key in ("path_column", "label_column", "encoding"):
+            raise InputError(f"dataset.{key} cannot be null; its default is {default}")
         return None
     if key in _CHOICES:
         if value not in _CHOICES[key]:

@@ -22,7 +22,12 @@ _LAYOUTS: dict[str, tuple[Callable[..., list[Entry]], str]] = {
 
 
 def load_tree(
-    name: str, root: Path, skip_bad: bool, bit_depth: int | None = None, **layout_options: bool
+    name: str,
+    root: Path,
+    skip_bad: bool,
+    bit_depth: int | None = None,
+    note_strays: bool = True,
+    **layout_options: bool,
 ) -> Dataset:
     found = list(walk(root))
     images: Sequence[Entry] = [entry for entry in found if is_image(entry.name)]
@@ -33,4 +38,5 @@ def load_tree(
     entries = layout(images, **layout_options)
     if not entries:
         raise InputError(f"found no labelled images in {root}; dataset={name} expects {expected}")
-    return from_files(name, entries, passed_over(found, entries) + notes, skip_bad, bit_depth)
+    strays = passed_over(found, entries) if note_strays else []
+    return from_files(name, entries, strays + notes, skip_bad, bit_depth)
