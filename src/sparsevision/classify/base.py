@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from sparsevision.parallel import threads
@@ -35,7 +35,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X, y = self._validate(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(X, y)
-        check_classification_targets(y)
+        # Not check_classification_targets: it warns of regression when each class has only one sample.
+        if (kind := type_of_target(y, "y", raise_unknown=True)) not in ("binary", "multiclass"):
+            raise ValueError(f"Unknown label type: {kind}; labels must be strings or whole numbers")
         self.classes_, index = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"{type(self).__name__} needs at least two classes; the labels hold one class")

@@ -1,0 +1,116 @@
+"""Label-consistent K-SVD."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils._param_validation import Interval, Options
+
+from sparsevision.classify.class_dictionaries import (
+    ATOMS_PER_CLASS,
+    atom_counts,
+    atom_footprint,
+    learn_class_atoms,
+)
+from sparsevision.classify.residual import UnitNormClassifier
+from sparsevision.coding import omp
+from sparsevision.dictionary import KSVD
+from sparsevision.footprint import Footprint
+
+_COUNT = [Interval(Integral, 1, None, closed="left")]
+
+
+class LCKSVD(UnitNormClassifier):
+    """min ‖X − SD‖² + alpha·‖Q − ST‖² + beta·‖H − SW‖² with `n_nonzero` atoms in each code, on unit samples.
+
+    H holds one-hot labels, and Q marks the atoms of each sample's class (Jiang, Lin and Davis 2011). K-SVD
+    solves it on the stacked [X, √alpha·Q, √beta·H]. All atoms of a class have the same column in Q, so the
+    two label blocks are a rotation of one with a column per class, and only that one is stacked. A sample is
+    coded by OMP on D, and the largest entry of sW wins.
+
+    Parameters
+    ----------
+    n_atoms : atoms per class, at most its samples; below 1, that share of them.
+    n_nonzero : atoms in a code. None is an eighth of the features, but from 2 to 30.
+    alpha, beta : the weights above. They suit unit samples, and are far below those of the authors' demo.
+    variant : 2 is the objective above. 1 drops the beta term, and fits W afterwards by ridge regression.
+    max_iter : rounds of K-SVD on the stacked samples.
+    init_iter : rounds of K-SVD on each class, and then on all samples, that give the start.
+    random_state : seeds K-SVD.
+
+    Attributes
+    ----------
+    components_ : (n_atoms, n_features) D, with unit rows.
+    coef_ : (n_atoms, n_classes) W.
+    objective_ : (n_iter_,) the objective per sample after each round.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_atoms": ATOMS_PER_CLASS,
+        "n_nonzero": [*_COUNT, None],
+        "alpha": [Interval(Real, 0, None, closed="left")],
+        "beta": [Interval(Real, 0, None, closed="neither")],
+        "variant": [Options(Integral, {1, 2})],
+        "max_iter": _COUNT,
+        "init_iter": _COUNT,
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_atoms: float = 15,
+        n_nonzero: int | None = None,
+        alpha: float = 0.001,
+        beta: float = 0.001,
+        *,
+        variant: int = 2,
+        max_iter: int = 10,
+        init_iter: int = 5,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_atoms = n_atoms
+        self.n_nonzero = n_nonzero
+        self.alpha = alpha
+        self.beta = beta
+        self.variant = variant
+        self.max_iter = max_iter
+        self.init_iter = init_iter
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
+        counts = atom_counts(y, self.n_atoms)
+        labels = np.eye(len(counts), dtype=X.dtype)[y]
+        weights = np.sqrt(self.alpha * np.array(counts) + self.beta * (self.variant == 2)).astype(X.dtype)
+        atoms = np.concatenate(learn_class_atoms(self._ksvd(self.init_iter), X, y, counts)[0])
+        coef = _ridge_fit(self._ksvd(self.init_iter, atoms).fit_transform(X), labels)
+        stacked = np.hstack([X, weights * labels])
+        learner = self._ksvd(self.max_iter, np.hstack([atoms, weights * coef])).fit(stacked)
+        atoms, label_part = np.hsplit(learner.components_, [X.shape[1]])
+        coef = label_part / weights if self.variant == 2 else _ridge_fit(learner.transform(stacked), labels)
+        norms = np.linalg.norm(atoms, axis=1, keepdims=True)
+        norms[norms == 0] = 1
+        self.components_, self.coef_ = atoms / norms, coef / norms
+        self.objective_, self.n_iter_ = np.asarray(learner.objective_), learner.n_iter_
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return omp(X, self.components_, self._sparsity()) @ self.coef_
+
+    def _sparsity(self) -> int:
+        return self.n_nonzero or min(max(self.n_features_in_ // 8, 2), 30)
+
+    def _ksvd(self, rounds: int, start: np.ndarray | None = None) -> KSVD:
+        learner = KSVD(
+            n_nonzero=self._sparsity(), max_iter=rounds, min_uses=1, random_state=self.random_state
+        )
+        return learner if start is None else learner.set_params(n_atoms=len(start), init=start)
+
+    def footprint(self, n_samples: int, n_features: int | None, n_classes: int) -> Footprint:
+        """The atoms and their Gram matrix."""
+        return atom_footprint(self.n_atoms, n_samples, n_features, n_classes)
+
+
+def _ridge_fit(codes: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+    """argmin over W of ‖targets − codes·W‖² + ‖W‖²."""
+    normal = (codes.T @ codes).toarray() + np.eye(codes.shape[1])
+    return np.linalg.solve(normal, codes.T @ targets).astype(targets.dtype)

@@ -1,0 +1,113 @@
+"""Linear maps to fewer dimensions."""
+
+from abc import ABC, abstractmethod
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sparsevision.features.linalg import principal_axes
+from sparsevision.footprint import Footprint
+from sparsevision.products import inner_products
+
+
+class _Reduction(TransformerMixin, BaseEstimator, ABC):
+    @abstractmethod
+    def _fit(self, X: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _project(self, X: np.ndarray) -> np.ndarray: ...
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the map from X (n, n_features)."""
+        self._validate_params()
+        self._fit(validate_data(self, X, dtype=[np.float64, np.float32]))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """(n, n_components), float32 if X is."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
+        return self._project(X).astype(X.dtype, copy=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class PCA(_Reduction):
+    """Coordinates on the orthonormal axes V that minimise ‖(X − mean)(I − VᵀV)‖², solved exactly.
+
+    Parameters
+    ----------
+    n_components : the number of axes. There are never more than the rank, so 40 samples give at most 39.
+
+    Attributes
+    ----------
+    components_ : (k, n_features) the axes, largest variance first.
+    mean_ : (n_features,)
+    explained_variance_ : (k,)
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left")]
+    }
+
+    def __init__(self, n_components: int = 40) -> None:
+        self.n_components = n_components
+
+    def _fit(self, X: np.ndarray) -> None:
+        self.mean_ = X.mean(axis=0, dtype=np.float64).astype(X.dtype)
+        freedom = max(len(X) - 1, 1)
+        energies, self.components_ = principal_axes(X - self.mean_, min(self.n_components, freedom))
+        self.explained_variance_ = energies / freedom
+
+    def _project(self, X: np.ndarray) -> np.ndarray:
+        return inner_products(X - self.mean_, self.components_)
+
+    def footprint(self, n_samples: int, n_features: int | None, n_classes: int) -> Footprint:
+        """The centred copy, the smaller of its two square products, and the eigensolver's workspace."""
+        width = n_features or self.n_components
+        side = min(n_samples, width)
+        return Footprint(min(self.n_components, side), memory=4 * n_samples * width + 16 * side**2)
+
+
+class RandomProjection(_Reduction):
+    """x → Rx with Gaussian R, scaled to keep lengths on average: the "random faces" of face recognition.
+
+    Parameters
+    ----------
+    n_components : the rows of R.
+    random_state : seeds R, which depends on the data only through its width.
+
+    Attributes
+    ----------
+    projection_ : float32 (n_components, n_features), R.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left")],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(self, n_components: int = 504, random_state: Any = 0) -> None:
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray) -> None:
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        self.projection_ = rng.standard_normal((self.n_components, X.shape[1]), np.float32)
+        self.projection_ /= self.n_components**0.5
+
+    def _project(self, X: np.ndarray) -> np.ndarray:
+        return inner_products(X, self.projection_)
+
+    def footprint(self, n_samples: int, n_features: int | None, n_classes: int) -> Footprint:
+        """R and the output."""
+        memory = 4 * self.n_components * (n_samples + (n_features or 0))
+        return Footprint(self.n_components, memory=memory, setting="n_components")
