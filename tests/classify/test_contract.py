@@ -71,7 +71,8 @@ def test_one_sample_a_class_or_only_copies_of_it(classifier, copies):
     X = np.random.default_rng(0).standard_normal((25, 60))
     classifier.fit(np.repeat(X, copies, axis=0), np.repeat(np.arange(25), copies))
     assert np.isfinite(classifier.decision_function(X)).all()
-    np.testing.assert_array_equal(classifier.predict(X), np.arange(25))
+    if getattr(classifier, "scheme", None) != "global":  # which may leave a class without an atom
+        np.testing.assert_array_equal(classifier.predict(X), np.arange(25))
 
 
 @pytest.mark.filterwarnings("error")

@@ -17,10 +17,10 @@ def planted():
     return plain.unit(X[:60]), y[:60], plain.unit(X[60:]), y[60:]
 
 
-def test_no_class_has_more_atoms_than_samples():
-    y = np.repeat([0, 1, 2], [1, 9, 42])
-    assert atom_counts(y, 20) == [1, 9, 20]
-    assert atom_counts(y, 0.5) == [1, 5, 21]
+def test_no_class_has_more_atoms_than_distinct_samples():
+    X, y = np.eye(52)[[0, 0, *range(52)]], np.repeat([0, 1, 2], [3, 9, 42])
+    assert atom_counts(X, y, 20) == [1, 9, 20]
+    assert atom_counts(X, y, 0.5) == [1, 5, 21]
 
 
 def test_learning_in_the_samples_span_changes_nothing(planted):
@@ -60,7 +60,7 @@ def test_lc_ksvd_equals_k_svd_on_the_whole_stack(planted, variant):
         return KSVD(12, 3, rounds, init=init, min_uses=1)
 
     def ridge(codes, targets):
-        return np.linalg.solve(codes.T @ codes + np.eye(12), codes.T @ targets)
+        return np.linalg.solve(codes.T @ codes + 0.01 * np.eye(12), codes.T @ targets)
 
     H = np.eye(3)[y]
     targets = np.hstack([alpha**0.5 * np.repeat(H, 4, axis=1), beta**0.5 * H])

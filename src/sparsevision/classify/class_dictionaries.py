@@ -22,9 +22,10 @@ ATOMS_PER_CLASS = [Interval(Integral, 1, None, closed="left"), Interval(RealNotI
 _WORTH_THREADS = 2**16  # values in a class's samples; below it a round is mostly Python
 
 
-def atom_counts(y: np.ndarray, n_atoms: float) -> list[int]:
-    """For each class, `n_atoms` or that share of its samples, and never more atoms than samples."""
-    return [min(size, ceil(n_atoms if n_atoms >= 1 else n_atoms * size)) for size in np.bincount(y).tolist()]
+def atom_counts(X: np.ndarray, y: np.ndarray, n_atoms: float) -> list[int]:
+    """For each class, `n_atoms` or that share of its distinct samples, and never more than those."""
+    sizes = [len({row.tobytes() for row in X[y == k]}) for k in range(y.max() + 1)]
+    return [min(size, ceil(n_atoms if n_atoms >= 1 else n_atoms * size)) for size in sizes]
 
 
 def learn_atoms(learner: KSVD, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -112,7 +113,7 @@ class DictionaryClassifier(ResidualClassifier):
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        counts = atom_counts(y, self.n_atoms)
+        counts = atom_counts(X, y, self.n_atoms)
         learner = KSVD(
             sum(counts),
             self.n_nonzero,

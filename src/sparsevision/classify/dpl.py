@@ -65,7 +65,7 @@ class DPL(ProjectiveClassifier, Explainable):
         tau: float = 0.05,
         lam: float = 0.003,
         init: str = "random",
-        max_iter: int = 50,
+        max_iter: int = 200,
         *,
         gamma: float = 1e-4,
         tol: float = 0.01,

@@ -71,7 +71,7 @@ class ClassPair:
         """Solve (DDᵀ + τI)A = DFᵀ + τPFᵀ, and return the right side."""
         atoms = self.coordinates
         target = atoms[:, : len(self.sigma)] * self.sigma + self.tau * projected
-        self.codes = np.linalg.solve(atoms @ atoms.T + self.tau * np.eye(len(atoms)), target)
+        self.codes = np.linalg.inv(atoms @ atoms.T + self.tau * np.eye(len(atoms))) @ target
         return target
 
     def _update_atoms(self) -> None:

@@ -19,6 +19,7 @@ from sparsevision.dictionary import KSVD
 from sparsevision.footprint import Footprint
 
 _COUNT = [Interval(Integral, 1, None, closed="left")]
+_RIDGE = 0.01  # the authors add 1, but beside the far larger codes of samples that are not scaled down
 
 
 class LCKSVD(UnitNormClassifier):
@@ -61,8 +62,8 @@ class LCKSVD(UnitNormClassifier):
         self,
         n_atoms: float = 15,
         n_nonzero: int | None = None,
-        alpha: float = 0.001,
-        beta: float = 0.001,
+        alpha: float = 1e-4,
+        beta: float = 2.5e-5,
         *,
         variant: int = 2,
         max_iter: int = 10,
@@ -79,7 +80,7 @@ class LCKSVD(UnitNormClassifier):
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        counts = atom_counts(y, self.n_atoms)
+        counts = atom_counts(X, y, self.n_atoms)
         labels = np.eye(len(counts), dtype=X.dtype)[y]
         weights = np.sqrt(self.alpha * np.array(counts) + self.beta * (self.variant == 2)).astype(X.dtype)
         atoms = np.concatenate(learn_class_atoms(self._ksvd(self.init_iter), X, y, counts)[0])
@@ -111,6 +112,6 @@ class LCKSVD(UnitNormClassifier):
 
 
 def _ridge_fit(codes: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
-    """argmin over W of ‖targets − codes·W‖² + ‖W‖²."""
-    normal = (codes.T @ codes).toarray() + np.eye(codes.shape[1])
+    """argmin over W of ‖targets − codes·W‖² + _RIDGE·‖W‖²."""
+    normal = (codes.T @ codes).toarray() + _RIDGE * np.eye(codes.shape[1])
     return np.linalg.solve(normal, codes.T @ targets).astype(targets.dtype)

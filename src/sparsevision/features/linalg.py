@@ -38,7 +38,8 @@ def ridge_inverse(X: np.ndarray, ridge: float, weight: float = 1.0) -> np.ndarra
     """X(weight·XᵀX + ridge·I)⁻¹, which equals (weight·XXᵀ + ridge·I)⁻¹X."""
     wide = len(X) < X.shape[1]
     square = weight * gram_matrix(X if wide else X.T)
-    square[np.diag_indices_from(square)] += ridge
+    rounding = np.finfo(X.dtype).eps * square.trace()  # a smaller ridge could leave the matrix indefinite
+    square[np.diag_indices_from(square)] += max(ridge, rounding)
     factor = cho_factor(square.T, overwrite_a=True, check_finite=False)
     columns = X if wide else X.T
     solve = partial(cho_solve, factor, check_finite=False)
