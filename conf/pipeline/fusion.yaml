@@ -1,0 +1,3 @@
+# One RGB image from each RGB-NIR pair
+_target_: sparsevision.features.Fusion
+method: hsv

@@ -1,0 +1,1 @@
+size: ${oc.select:params.image_size,28}
