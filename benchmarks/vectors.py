@@ -1,0 +1,153 @@
+"""Rows for the classifiers of vectors. DPL times the fit alone, and SRC the prediction."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sklearn.datasets import load_digits
+
+from benchmarks import plain
+from benchmarks.case import Case, case
+from sparsevision.classify import CRC, DPL, LCKSVD, NSC, SRC, DictionaryClassifier
+from sparsevision.data import load_dataset
+from sparsevision.features import Pixels, RandomProjection
+from sparsevision.parallel import n_threads
+
+_DATA_DIR = os.environ.get("SPARSEVISION_DATA")
+_FACES = "YaleB" if _DATA_DIR and Path(_DATA_DIR, "yaleb").is_dir() else "planted 1,216 × 504"
+_PLANTED = {  # classes, samples in each, features
+    "planted 1,216 × 504": (38, 64, 504),
+    "planted 378 × 2,216": (9, 84, 2216),
+    "planted 5,000 × 300": (10, 1000, 300),
+}
+
+
+@cache
+def _halves(data):
+    """Training samples and labels, then test ones; float32 at unit length."""
+    rng = np.random.default_rng(0)
+    if data == "digits":
+        X, y = load_digits(return_X_y=True)
+    elif data == "YaleB":
+        faces = load_dataset("yaleb", _DATA_DIR)
+        X = RandomProjection().fit_transform(Pixels(None).transform(faces.samples))
+        y = np.unique(faces.labels, return_inverse=True)[1]
+    else:  # as with faces, each class has a small subspace and all share a strong one
+        n_classes, size, width = _PLANTED[data]
+        y = np.repeat(np.arange(n_classes), size)
+        own = rng.standard_normal((n_classes, size, 9)) @ rng.standard_normal((n_classes, 9, width))
+        shared = (1 + rng.standard_normal((len(y), 6))) @ rng.standard_normal((6, width))
+        X = own.reshape(-1, width) + shared + 2 * rng.standard_normal((len(y), width))
+    X, (train, test) = plain.unit(X).astype(np.float32), np.array_split(rng.permutation(len(y)), 2)
+    train = train[np.argsort(y[train], kind="stable")]
+    return X[train], y[train], X[test], y[test]
+
+
+def _as_accurate(labels, slack=1.0):
+    def check(*results):
+        predictions = (result() if callable(result) else result for result in results)
+        ours, theirs = (100 * np.mean(predicted == labels) for predicted in predictions)
+        return ours >= theirs - slack, f"accuracy {ours:.1f} against {theirs:.1f}"
+
+    return check
+
+
+def _same_labels(ours, theirs):
+    same = np.mean(ours == theirs)
+    return same >= 0.99, f"{same:.1%} of predictions equal"
+
+
+def _spams_labels(atoms, owners, queries, alpha):
+    import spams
+
+    codes = spams.lasso(queries.T, atoms.T, lambda1=alpha, mode=2, numThreads=n_threads()).T.toarray()
+    return plain.class_residuals(atoms, owners, queries, codes).argmin(axis=1)
+
+
+@case(
+    {
+        f"DPL fit, {data}, {n_atoms} atoms, 20 rounds": {"data": data, "n_atoms": n_atoms, "target": target}
+        for data, n_atoms, target in [("digits", 14, 2), (_FACES, 14, 5), ("planted 5,000 × 300", 50, 2)]
+    }
+)
+def dpl(data, n_atoms, target):
+    from dictlearn.classification import DPLClassifier
+
+    X, y, queries, labels = _halves(data)
+
+    def fit(model):
+        model.fit(X, y)
+        return lambda: model.predict(queries)
+
+    peers = {"dictlearn": lambda: fit(DPLClassifier(n_atoms, max_iter=20, random_state=0))}
+    return Case(lambda: fit(DPL(n_atoms, max_iter=20, tol=0)), peers, _as_accurate(labels), target)
+
+
+@case(
+    {
+        f"SRC, {data}, α {alpha}, {n} queries": {"data": data, "alpha": alpha, "n": n}
+        for data, alpha, n in [
+            ("digits", 0.01, 800),
+            (_FACES, 0.01, 1),
+            (_FACES, 0.01, 1200),
+            (_FACES, 0.001, 400),
+        ]
+    }
+)
+def src(data, alpha, n):
+    X, y, queries, _ = _halves(data)
+    peers = {"SPAMS": lambda: _spams_labels(X, y, queries[:n], alpha)}
+    model = SRC(alpha).fit(X, y)  # only stores the samples at unit length, as the peer gets them
+    return Case(lambda: model.predict(queries[:n]), peers, _same_labels)
+
+
+@case({f"CRC, {data}": {"data": data} for data in ("digits", _FACES, "planted 5,000 × 300")})
+def crc(data):
+    X, y, queries, _ = _halves(data)
+    peers = {"plain NumPy": lambda: plain.crc(X, y, queries).argmin(axis=1)}
+    return Case(lambda: CRC().fit(X, y).predict(queries), peers, _same_labels)
+
+
+@case({f"NSC, {data}": {"data": data} for data in (_FACES, "planted 5,000 × 300")})
+def nsc(data):
+    X, y, queries, _ = _halves(data)
+    peers = {"plain NumPy": lambda: plain.nsc(X, y, queries, 20).argmin(axis=1)}
+    return Case(lambda: NSC(20).fit(X, y).predict(queries), peers, _same_labels)
+
+
+@case(
+    {
+        f"LC-KSVD, {data}, 5 rounds": {"data": data, "n_nonzero": n}
+        for data, n in [("digits", 8), (_FACES, 15)]
+    }
+)
+def lc_ksvd(data, n_nonzero):
+    from dictlearn.classification import LCDLClassifier
+
+    X, y, queries, labels = _halves(data)
+    shared = {"alpha": 0.001, "beta": 0.001, "max_iter": 5, "init_iter": 2, "random_state": 0}
+    ours = LCKSVD(15, n_nonzero, **shared)
+    peer = LCDLClassifier(15, n_nonzero_coefs=n_nonzero, init_method="trained", **shared)
+    peers = {"dictlearn": lambda: peer.fit(X, y).predict(queries)}
+    check = _as_accurate(
+        labels, slack=2.0
+    )  # on faces, either leads by over a point from one split to the next
+    return Case(lambda: ours.fit(X, y).predict(queries), peers, check)
+
+
+@case(
+    {f"Class dictionaries, {data}, 10 rounds": {"data": data} for data in ("digits", "planted 378 × 2,216")}
+)
+def class_dictionaries(data):
+    from dictlearn import DictionaryLearning
+
+    X, y, queries, labels = _halves(data)
+    ours = DictionaryClassifier(ridge=0, max_iter=10)
+
+    def peer():
+        learner = DictionaryLearning(20, fit_algorithm="ksvd", n_nonzero_coefs=5, max_iter=10, random_state=0)
+        atoms = np.vstack([learner.fit(X[y == k]).components_ for k in np.unique(y)], dtype=np.float32)
+        return _spams_labels(np.ascontiguousarray(atoms), np.arange(len(atoms)) // 20, queries, 0.01)
+
+    return Case(lambda: ours.fit(X, y).predict(queries), {"dictlearn + SPAMS": peer}, _as_accurate(labels))
