@@ -7,6 +7,8 @@ import pandas as pd
 
 from sparsevision.report import exports
 from sparsevision.report.document import Section, to_markdown, to_text
+from sparsevision.report.latex import to_latex
+from sparsevision.report.page import write_page
 from sparsevision.report.sections import section_of
 from sparsevision.report.spreadsheet import write_csv
 from sparsevision.report.study import studies_of
@@ -43,8 +45,9 @@ def build_report(path: Path) -> Report:
         (path / "verdicts.csv").unlink(missing_ok=True)
 
     sections = list(map(section_of, studies, verdicts))
-    if holes:
-        sections.append(Section("Missing results", notes=holes))
-    markdown = to_markdown(sections)
+    document = [*sections, Section("Missing results", notes=holes)] if holes else sections
+    markdown = to_markdown(document)
     write_text(path / "table.md", markdown)
-    return Report(to_text(sections), markdown, pd.DataFrame(tidy), holes)
+    write_text(path / "table.tex", to_latex(sections))
+    write_page(path, run, studies, sections, holes)
+    return Report(to_text(document), markdown, pd.DataFrame(tidy), holes)
