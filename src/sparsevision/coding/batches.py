@@ -1,0 +1,46 @@
+"""What every coder shares: checking the input, and spreading it over threads in chunks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sparsevision.parallel import chunks, parallel_map
+
+Coder = Callable[[Any], sparse.csr_array]
+"""Codes a few hundred checked signals on the calling thread."""
+
+CHUNK = 1024
+
+
+def checked(X: Any, dictionary: Any) -> tuple[Any, np.ndarray]:
+    """Both as finite matrices of one width: float32 if the signals are, and float64 otherwise."""
+    X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+    dtype = np.float32 if X.dtype == np.float32 else np.float64
+    X, dictionary = X.astype(dtype, copy=False, casting="same_kind"), np.asarray(dictionary, dtype)
+    if X.ndim != 2 or dictionary.ndim != 2 or X.shape[1] != dictionary.shape[1] or not dictionary.size:
+        raise ValueError(
+            f"X {X.shape} and dictionary {dictionary.shape} must be matrices of the same width, "
+            "with signals and atoms as rows"
+        )
+    for name, values in ("X", X.data if sparse.issparse(X) else X), ("dictionary", dictionary):
+        if values.size and not np.isfinite([values.min(), values.max()]).all():
+            raise ValueError(f"{name} contains NaN or infinity")
+    return X, dictionary
+
+
+def are_few(X: Any, dictionary: np.ndarray) -> bool:
+    """Whether computing Gram rows on demand beats computing them all. Few signals are one chunk."""
+    return X.shape[0] * 100 <= min(len(dictionary), 3200)
+
+
+def code_all(coder: Coder, X: Any) -> sparse.csr_array:
+    """Code any number of signals. Small batches are cut finer, since each of their signals may be slow."""
+    n = X.shape[0]
+    size = min(CHUNK, max(32, -(-n // 8)))
+    return stack(parallel_map(lambda rows: coder(X[rows]), chunks(n, size) or [slice(0, 0)]))
+
+
+def stack(parts: list[sparse.csr_array]) -> sparse.csr_array:
+    return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")

@@ -1,0 +1,53 @@
+"""What the encoders share: images go in one at a time, and only one vector each stays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from sparsevision.lazy import rows_from
+from sparsevision.parallel import parallel_map
+
+
+class Encoder(TransformerMixin, BaseEstimator, ABC):
+    """Images → float32 vectors. A subclass gives `fit`, `n_features_out` and `_encoder`."""
+
+    input_kinds: ClassVar[tuple[str, ...]] = ("images", "pairs")
+
+    @property
+    @abstractmethod
+    def n_features_out(self) -> int:
+        """The vector's length, which follows from the parameters alone."""
+
+    @abstractmethod
+    def _encoder(self) -> Callable[[np.ndarray], np.ndarray]:
+        """The fitted function from one image to its vector, safe to call from several threads."""
+
+    def transform(self, X: Any) -> Any:
+        """(n, n_features_out): an array, or a `LazyMatrix` if that would be too large for memory."""
+        check_is_fitted(self)
+        return rows_from(self._encoder(), X, self.n_features_out)
+
+
+def sample_rows(
+    rows_of: Callable[[np.ndarray], Any], images: Any, n: int, random: np.random.RandomState, per_image: int = 100
+) -> Any:
+    """About n random rows, in random order, of what `rows_of` makes of the images (dense or CSR).
+
+    Each image gives the same number. Images are left out as needed for each to give `per_image`, since
+    describing an image costs the same however few rows are kept.
+    """
+    chosen = random.permutation(len(images))[: -(-n // per_image)]
+    share, seeds = -(-n // len(chosen)), random.randint(2**31, size=len(chosen))
+
+    def draw(i: int) -> Any:
+        rows = rows_of(images[int(chosen[i])])
+        return rows[np.random.default_rng(seeds[i]).permutation(rows.shape[0])[:share]]
+
+    parts = parallel_map(draw, range(len(chosen)))
+    rows = sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+    return rows[random.permutation(rows.shape[0])[:n]]

@@ -1,0 +1,85 @@
+"""Local descriptors on a grid: one image → descriptors and where they are."""
+
+from abc import ABC, abstractmethod
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils._param_validation import Interval
+
+from sparsevision.features.images import shrink, to_grey
+from sparsevision.features.sift import patch_corners, sift_of_grey
+
+
+class Patches(NamedTuple):
+    values: np.ndarray  # (n, n_features) float32; n ≥ 1
+    positions: np.ndarray  # (n, 2) each centre's row and column, as a share of the image's size, in (0, 1]
+    grid: tuple[int, int] | None = None  # rows and columns, if the patches are one grid in row-major order
+
+
+class LocalDescriptor(BaseEstimator, ABC):
+    """Describes an image's patches. `fit` is for descriptors that learn, such as a scaling."""
+
+    def fit(self, images: Any, y: Any = None) -> Self:
+        return self
+
+    @property
+    @abstractmethod
+    def n_features(self) -> int: ...
+
+    @abstractmethod
+    def describe(self, image: np.ndarray) -> Patches: ...
+
+
+class GridDescriptor(LocalDescriptor):
+    """Square patches every `step` pixels of the grey image, shrunk to `max_side`. A subclass gives `_grid`."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "patch": [Interval(Integral, 4, None, closed="left")],
+        "step": [Interval(Integral, 1, None, closed="left")],
+        "max_side": [None, Interval(Integral, 4, None, closed="left")],
+    }
+    patch: int
+    step: int
+    max_side: int | None
+
+    @abstractmethod
+    def _grid(self, grey: np.ndarray) -> np.ndarray:
+        """(rows, columns, n_features) at `patch_corners` of a float32 image in [0, 1]."""
+
+    def describe(self, image: np.ndarray) -> Patches:
+        return self.describe_grey(shrink(to_grey(image), self.max_side))
+
+    def describe_grey(self, grey: np.ndarray) -> Patches:
+        missing = [max(0, self.patch - side) for side in grey.shape]
+        if any(missing):  # an image smaller than a patch still gets one
+            grey = np.pad(grey, [(n // 2, n - n // 2) for n in missing], mode="edge")
+        values = self._grid(grey)
+        rows, columns = (
+            (patch_corners(side, self.patch, self.step) + (self.patch + 1) / 2) / side for side in grey.shape
+        )
+        positions = np.empty((len(rows), len(columns), 2))
+        positions[..., 0], positions[..., 1] = rows[:, None], columns
+        return Patches(values.reshape(-1, values.shape[2]), positions.reshape(-1, 2), (len(rows), len(columns)))
+
+
+class DenseSIFT(GridDescriptor):
+    """`dense_sift` as a descriptor for the encoders."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = GridDescriptor._parameter_constraints | {
+        "threshold": [Interval(Real, 0, None, closed="left")]
+    }
+
+    def __init__(self, patch: int = 16, step: int = 8, max_side: int | None = 300, threshold: float = 1.0) -> None:
+        self.patch = patch
+        self.step = step
+        self.max_side = max_side
+        self.threshold = threshold
+
+    @property
+    def n_features(self) -> int:
+        return 128
+
+    def _grid(self, grey: np.ndarray) -> np.ndarray:
+        return sift_of_grey(grey, self.patch, self.step, self.threshold)

@@ -1,0 +1,129 @@
+"""Dense SIFT as Lazebnik's and Yang's code computes it: no Gaussian window, and cos⁹ orientation weights."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from sparsevision.features.images import to_grey
+from sparsevision.kernels.jit import helper, kernel
+from sparsevision.kernels.simd import if_greater, load, store, total, zeros
+
+_ANGLES = np.arange(8) * np.pi / 4
+_COMPASS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
+_CLIP = 0.2
+
+
+def _gradient_filters() -> tuple[np.ndarray, np.ndarray]:
+    """The two factors of the numerical gradient of a 5×5 Gaussian with σ 0.8, whose sizes sum to 2."""
+    smooth = np.exp(-(np.arange(-2, 3) ** 2) / (2 * 0.8**2))
+    slope = np.gradient(smooth)
+    return (2 * slope / np.abs(slope).sum()).astype(np.float32), (smooth / smooth.sum()).astype(np.float32)
+
+
+_SLOPE, _SMOOTH = _gradient_filters()
+
+
+def patch_corners(side: int, patch: int, step: int) -> np.ndarray:
+    """Where patches start along one side: a regular grid, centred. Empty if the side is shorter than a patch."""
+    if patch < 4 or step < 1:
+        raise ValueError(f"patch must be at least 4 and step at least 1, not {patch} and {step}")
+    return np.arange((side - patch) % step // 2, side - patch + 1, step)
+
+
+def dense_sift(image: np.ndarray, patch: int = 16, step: int = 8, threshold: float = 1.0) -> np.ndarray:
+    """float32 (rows, columns, 128) from a uint8 image, grey or RGB, which is not resized.
+
+    A descriptor longer than `threshold` is normalised, clipped at 0.2 and normalised again. A shorter one is
+    divided by `threshold` and clipped, so flat patches stay short.
+    """
+    return sift_of_grey(to_grey(image), patch, step, threshold)
+
+
+def sift_of_grey(grey: np.ndarray, patch: int, step: int, threshold: float) -> np.ndarray:
+    """`dense_sift` of a float32 image in [0, 1]."""
+    tops, lefts = (patch_corners(side, patch, step) for side in grey.shape)
+    out = np.empty((len(tops), len(lefts), 128), np.float32)
+    if out.size:
+        dx = cv2.sepFilter2D(grey, -1, _SLOPE, _SMOOTH, borderType=cv2.BORDER_CONSTANT)
+        dy = cv2.sepFilter2D(grey, -1, _SMOOTH, _SLOPE, borderType=cv2.BORDER_CONSTANT)
+        _describe(dx, dy, tops, lefts, *_cell_weights(patch), _COMPASS, np.float32(threshold), out)
+    return out
+
+
+@lru_cache
+def _cell_weights(patch: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each of the 4 cells' triangular weight on each pixel of a side, and the range where it isn't zero."""
+    width = patch / 4
+    centres = (np.arange(4) + 0.5) * width - 0.5
+    weights = np.maximum(0, 1 - np.abs(np.arange(patch) - centres[:, None]) / width).astype(np.float32)
+    return weights, np.array([np.flatnonzero(cell)[[0, -1]] + [0, 1] for cell in weights])
+
+
+@helper
+def _orient(
+    dx: np.ndarray, dy: np.ndarray, compass: np.ndarray, polar: np.ndarray, out: np.ndarray
+) -> None:
+    """One row's magnitude · max(0, cos(θ − aπ/4))⁹, for the 8 angles a of each pixel."""
+    for x in range(len(dx)):
+        squares = dx[x] * dx[x] + dy[x] * dy[x]
+        size = np.sqrt(squares + np.float32(1e-30))
+        polar[0, x], polar[1, x], polar[2, x] = dx[x] / size, dy[x] / size, size
+    cosines, sines = load(compass, 0, 8), load(compass, 8, 8)
+    for x in range(len(dx)):
+        cosine = cosines * polar[0, x] + sines * polar[1, x]
+        cosine = if_greater(cosine, 0.02, cosine, 0)  # 0.02⁹ is nothing, and smaller powers go subnormal
+        cube = cosine * cosine * cosine
+        store(out, 8 * x, cube * cube * cube * polar[2, x])
+
+
+@helper
+def _normalise(descriptor: np.ndarray, threshold: float) -> None:
+    values = load(descriptor, 0, 128)
+    norm = np.sqrt(total(values * values))
+    values = values * (1 / max(norm, threshold, np.float32(1e-12)))
+    values = if_greater(values, _CLIP, _CLIP, if_greater(values, 1e-9, values, 0))
+    if norm >= threshold and norm > 1e-12:
+        values = values * (1 / np.sqrt(total(values * values)))
+    store(descriptor, 0, values)
+
+
+@kernel
+def _describe(
+    dx: np.ndarray,
+    dy: np.ndarray,
+    tops: np.ndarray,
+    lefts: np.ndarray,
+    weights: np.ndarray,
+    spans: np.ndarray,
+    compass: np.ndarray,
+    threshold: float,
+    out: np.ndarray,
+) -> None:
+    """The cell weights are separable: sum down the columns once for a row of patches, then across each."""
+    patch, width = weights.shape[1], dx.shape[1]
+    length = -(-width // 8) * 64
+    maps = np.zeros((patch, length), np.float32)  # the last `patch` rows of orientation maps, as a ring
+    strips, polar = np.empty((4, length), np.float32), np.empty((3, width), np.float32)
+    ring, next_row = np.empty(patch, np.int64), 0
+    for i, top in enumerate(tops):
+        for y in range(max(next_row, top), top + patch):
+            _orient(dx[y], dy[y], compass, polar, maps[y % patch])
+        next_row = top + patch
+        for v in range(patch):
+            ring[v] = (top + v) % patch * length
+        for row in range(4):
+            for start in range(0, length, 64):
+                strip = zeros(maps, 64)
+                for v in range(spans[row, 0], spans[row, 1]):
+                    strip = strip + load(maps, ring[v] + start, 64) * weights[row, v]
+                store(strips, row * length + start, strip)
+        for j, left in enumerate(lefts):
+            descriptor = out[i, j]
+            for column in range(4):
+                for row in range(4):
+                    cell = zeros(maps, 8)
+                    for u in range(spans[column, 0], spans[column, 1]):
+                        cell = cell + load(strips, row * length + 8 * (left + u), 8) * weights[column, u]
+                    store(descriptor, 32 * column + 8 * row, cell)
+            _normalise(descriptor, threshold)
