@@ -30,7 +30,9 @@ class _Pursuit:
         if n_short:
             from sklearn.exceptions import ConvergenceWarning
 
-            message = "the lasso stopped short of optimality on some signals; raise alpha or remove near-copies"
+            message = (
+                "the lasso stopped short of optimality on some signals; raise alpha or remove near-copies"
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return sparse.csr_array(tuple(arrays), shape=(len(linear), self.atoms.n_atoms))
 

@@ -56,7 +56,9 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return Footprint(self.n_atoms, memory, setting="n_atoms")
 
     def _checked(self, X: Any, dtype: Any, reset: bool) -> Any:
-        X = validate_data(self, X, dtype=dtype, order="C", accept_sparse=self._takes_sparse and "csr", reset=reset)
+        X = validate_data(
+            self, X, dtype=dtype, order="C", accept_sparse=self._takes_sparse and "csr", reset=reset
+        )
         return sparse.csr_array(X) if sparse.issparse(X) else X
 
     @property

@@ -96,7 +96,9 @@ class KSVD(Dictionary):
             return atoms_from(X, random.permutation(X.shape[0]), self.n_atoms, random)
         atoms = np.array(self.init, X.dtype, order="C")
         if atoms.shape != (self.n_atoms, X.shape[1]) or not np.isfinite(atoms).all():
-            raise ValueError(f"init must be finite and of shape {(self.n_atoms, X.shape[1])}, not {atoms.shape}")
+            raise ValueError(
+                f"init must be finite and of shape {(self.n_atoms, X.shape[1])}, not {atoms.shape}"
+            )
         blank = ~atoms.any(axis=1)
         atoms[blank] = random.standard_normal((blank.sum(), X.shape[1]))
         return unit_rows(atoms)

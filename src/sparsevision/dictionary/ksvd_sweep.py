@@ -19,7 +19,13 @@ _INCOHERENCE_PASSES = 3  # as in Bo's code
 
 
 def sweep(
-    X: Any, atoms: np.ndarray, codes: sparse.csr_array, order: np.ndarray, exact: bool, ridge: float, push: float
+    X: Any,
+    atoms: np.ndarray,
+    codes: sparse.csr_array,
+    order: np.ndarray,
+    exact: bool,
+    ridge: float,
+    push: float,
 ) -> tuple[np.ndarray, sparse.csc_array, np.ndarray]:
     """The new atoms, the new codes, and each signal's squared error. `push` is MI-KSVD's step η."""
     if sparse.issparse(X) and not exact and X.shape[1] > 2 * len(atoms):
@@ -52,7 +58,9 @@ def _span(X: Any, atoms: np.ndarray, codes: sparse.csr_array) -> tuple[np.ndarra
     pull = (codes.T @ X).toarray() - inner_products((codes.T @ codes).toarray(), atoms.T)
     rows = np.vstack([atoms, unit_rows(pull)])
     tolerance = 100 * np.finfo(rows.dtype).eps
-    factor, pivots, rank, _ = linalg.lapack.dpstrf(gram_matrix(rows).astype(np.float64), tolerance, lower=True)
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(
+        gram_matrix(rows).astype(np.float64), tolerance, lower=True
+    )
     whitening = np.tril(linalg.lapack.dtrtri(factor[:rank, :rank], lower=True)[0])
     return rows[pivots[:rank] - 1], whitening.astype(rows.dtype)
 

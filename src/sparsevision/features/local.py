@@ -61,7 +61,9 @@ class GridDescriptor(LocalDescriptor):
         )
         positions = np.empty((len(rows), len(columns), 2))
         positions[..., 0], positions[..., 1] = rows[:, None], columns
-        return Patches(values.reshape(-1, values.shape[2]), positions.reshape(-1, 2), (len(rows), len(columns)))
+        return Patches(
+            values.reshape(-1, values.shape[2]), positions.reshape(-1, 2), (len(rows), len(columns))
+        )
 
 
 class DenseSIFT(GridDescriptor):
@@ -71,7 +73,9 @@ class DenseSIFT(GridDescriptor):
         "threshold": [Interval(Real, 0, None, closed="left")]
     }
 
-    def __init__(self, patch: int = 16, step: int = 8, max_side: int | None = 300, threshold: float = 1.0) -> None:
+    def __init__(
+        self, patch: int = 16, step: int = 8, max_side: int | None = 300, threshold: float = 1.0
+    ) -> None:
         self.patch = patch
         self.step = step
         self.max_side = max_side

@@ -61,9 +61,7 @@ def _cell_weights(patch: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @helper
-def _orient(
-    dx: np.ndarray, dy: np.ndarray, compass: np.ndarray, polar: np.ndarray, out: np.ndarray
-) -> None:
+def _orient(dx: np.ndarray, dy: np.ndarray, compass: np.ndarray, polar: np.ndarray, out: np.ndarray) -> None:
     """One row's magnitude · max(0, cos(θ − aπ/4))⁹, for the 8 angles a of each pixel."""
     for x in range(len(dx)):
         squares = dx[x] * dx[x] + dy[x] * dy[x]

@@ -1,0 +1,62 @@
+"""Laplacian sparse codes: a signal's code is drawn towards the codes of its neighbours.
+
+    min ½‖x − sD‖² + α‖s‖₁ + (β/2) Σⱼ wⱼ‖s − sⱼ‖²
+
+is the lasso kernel's problem with ρ = β Σⱼ wⱼ and c = Dx + β Σⱼ wⱼsⱼ.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from sparsevision.coding.neighbors import TemplateIndex
+from sparsevision.coding.pursuit import LassoCoder
+from sparsevision.kernels.jit import kernel
+
+WEIGHTS = {"normalized", "raw", "binary"}
+
+
+def histograms(X: np.ndarray, weights: str) -> np.ndarray:
+    """The rows whose intersections make the graph: scaled to sum 1, unless the weights are raw."""
+    if weights == "raw":
+        return X
+    sums = X @ np.ones((X.shape[1], 1), X.dtype)
+    return X / np.where(sums > 0, sums, 1)
+
+
+class TemplateGraph:
+    """Links signals to their most similar templates. A zero signal has no links."""
+
+    def __init__(self, templates: np.ndarray, centres: np.ndarray, n_probes: int, weights: str) -> None:
+        self.index, self.weights = TemplateIndex(histograms(templates, weights), centres, n_probes), weights
+
+    def links(self, X: np.ndarray, n_neighbors: int) -> sparse.csr_array:
+        """(n, n_templates) weights, with `n_neighbors` entries a row, best first; some may be zero."""
+        found, similarities = self.index.query(histograms(X, self.weights), n_neighbors)
+        data = np.sign(similarities) if self.weights == "binary" else similarities
+        indptr = np.arange(0, found.size + 1, n_neighbors, dtype=np.int32)
+        return sparse.csr_array(
+            (data.ravel(), found.ravel(), indptr), shape=(len(X), len(self.index.templates))
+        )
+
+
+def laplacian_codes(
+    lasso: LassoCoder, X: np.ndarray, links: sparse.csr_array, neighbor_codes: sparse.csr_array, beta: float
+) -> sparse.csr_array:
+    """Codes for a chunk of signals, given their (n, n_templates) weights and the templates' fixed codes."""
+    linear = lasso.atoms.correlate(X)
+    graph, codes = ((m.data, m.indices, m.indptr) for m in (links, neighbor_codes))
+    return lasso.shifted(linear, _add_neighbors(linear, graph, codes, float(beta)))
+
+
+@kernel
+def _add_neighbors(linear: np.ndarray, graph: tuple, codes: tuple, beta: float) -> np.ndarray:
+    """Add β Σⱼ wⱼsⱼ to each row, and return its ρ."""
+    (weights, neighbors, starts), (values, atoms, code_starts) = graph, codes
+    ridges = np.zeros(len(linear))
+    for i in range(len(linear)):
+        for link in range(starts[i], starts[i + 1]):
+            pull, j = beta * weights[link], neighbors[link]
+            ridges[i] += pull
+            for entry in range(code_starts[j], code_starts[j + 1]):
+                linear[i, atoms[entry]] += pull * values[entry]
+    return ridges

@@ -1,0 +1,46 @@
+"""k-means codebooks, for LLC and for plain histograms of words."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sparsevision.coding.batches import code_all
+from sparsevision.coding.locality import LLCCoder
+from sparsevision.dictionary.base import COUNT, Dictionary
+
+
+class KMeansDictionary(Dictionary):
+    """min Σ ‖x − its nearest atom‖², by Lloyd's rounds from random signals.
+
+    Codes are LLC's on the `n_neighbors` nearest atoms; with 1, a code marks the nearest atom.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = Dictionary._parameter_constraints | {
+        "n_neighbors": COUNT
+    }
+
+    def __init__(
+        self, n_atoms: int = 1024, n_neighbors: int = 5, max_iter: int = 10, random_state: Any = 0
+    ) -> None:
+        self.n_atoms = n_atoms
+        self.n_neighbors = n_neighbors
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def coder(self) -> LLCCoder:
+        return LLCCoder(self.components_, self.n_neighbors)
+
+    def _fit(self, X: np.ndarray, random: np.random.RandomState) -> None:
+        centres = X[np.resize(random.permutation(len(X)), self.n_atoms)]
+        before = np.empty(0)
+        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+            members = code_all(LLCCoder(centres, 1), X)
+            if np.array_equal(members.indices, before):
+                break
+            before, counts = members.indices, np.bincount(members.indices, minlength=self.n_atoms)
+            centres = members.T @ X / np.maximum(counts, 1)[:, None].astype(X.dtype)
+            if (empty := np.flatnonzero(counts == 0)).size:
+                offsets = X - centres[members.indices]
+                farthest = np.argsort(-np.einsum("ij,ij->i", offsets, offsets), kind="stable")
+                centres[empty] = X[np.resize(farthest, len(empty))]
+        self.components_ = centres
