@@ -1,0 +1,32 @@
+defaults:
+  - _self_
+  - features: pixels  # before `dataset`, whose name pipeline/pixels.yaml looks up
+  - dataset: digits
+  - methods: [src, crc, nsc, dpl, pca_dpl, lc_ksvd, svm]
+  - protocols: [kfold]
+  - experiment: null
+
+task: evaluate  # or train, predict, report, list, clear_cache
+
+# What an experiment file sets
+title: null
+citation: null
+metric: accuracy  # or mean_class_accuracy
+params: {}  # settings that methods, features and protocols read
+vary: []  # names in `params` whose lists become columns
+claims: []
+published: []
+tables: {}
+
+splits: null  # a number or a list; null runs them all
+seed: 0
+n_jobs: -1  # threads; -1 is every core that this process may use
+
+data_dir: ${oc.env:SPARSEVISION_DATA,null}  # null is the user's data folder
+cache_dir: ${oc.env:SPARSEVISION_CACHE,null}  # null is the user's cache folder
+cache_gb: 10
+output_dir: null  # null is a new folder under outputs/
+
+model: null  # the file that task=train writes and task=predict reads
+input: null  # what task=predict labels
+trust: []  # your own modules that task=predict may import

@@ -1,0 +1,3 @@
+# Stratified k-fold cross-validation
+kfold:
+  n_splits: ${oc.select:params.n_folds,10}

@@ -1,0 +1,60 @@
+"""Run the task that the command names, and end a user's mistake with one line."""
+
+import errno
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sparsevision.errors import InputError
+
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT)
+TASKS = {  # task → module and function, imported only when it runs
+    "evaluate": ("evaluate", "evaluate"),
+    "report": ("evaluate", "report"),
+    "train": ("train", "train"),
+    "predict": ("predict", "predict"),
+    "list": ("housekeeping", "list_names"),
+    "clear_cache": ("housekeeping", "clear_cache"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Exits with 1 if results are missing, 2 after bad input and 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _dispatch(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        _stop(2, f"error: {error}")
+    except KeyboardInterrupt:
+        _stop(130, "interrupted; the same command resumes")
+    except OSError as error:
+        if error.errno not in FULL_DISK:
+            raise
+        where = f" at {error.filename}" if error.filename else ""
+        _stop(1, f"error: the disk is full{where}; free some space, and the same command resumes")
+
+
+def _dispatch(argv: Sequence[str]) -> None:
+    from sparsevision.cli.arguments import parse_arguments
+
+    arguments = parse_arguments(argv)
+
+    from sparsevision.cli.command import Command
+    from sparsevision.cli.composition import show
+    from sparsevision.cli.spec import specs_of
+
+    command = Command(arguments)
+    if arguments.cfg:
+        print(show(command), end="")
+        return
+    specs = specs_of(command)
+    module, function = TASKS[specs[0].config["task"]]
+    getattr(import_module(f"sparsevision.cli.{module}"), function)(command, specs)
+
+
+def _stop(status: int, message: str) -> None:
+    print(" ".join(message.splitlines()), file=sys.stderr)
+    raise SystemExit(status)
