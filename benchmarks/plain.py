@@ -113,3 +113,13 @@ def nsc(X, y, queries, rank):
     X, queries = unit(X), unit(queries)
     bases = [np.linalg.svd(X[y == k], full_matrices=False)[2][:rank] for k in np.unique(y)]
     return np.column_stack([np.square(queries - queries @ basis.T @ basis).sum(axis=1) for basis in bases])
+
+
+def llc(X: np.ndarray, atoms: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each signal's k nearest atoms and their weights, both (n, k)."""
+    nearest = np.argpartition(np.square(atoms).sum(axis=1) - 2 * X @ atoms.T, k - 1, axis=1)[:, :k]
+    offsets = atoms[nearest] - X[:, None]
+    covariance = (offsets @ offsets.transpose(0, 2, 1)).astype(float)
+    covariance += 1e-4 * np.trace(covariance, axis1=1, axis2=2)[:, None, None] * np.eye(k)
+    weights = np.linalg.solve(covariance, np.ones(k))
+    return nearest, weights / weights.sum(axis=1, keepdims=True)
