@@ -1,0 +1,101 @@
+"""The runner: it knows no paper and no method."""
+
+import errno
+import traceback
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from sparsevision.dataset import Dataset
+from sparsevision.evaluation.cache import Cache
+from sparsevision.evaluation.plan import Method, Plan, check_methods, make_plan
+from sparsevision.evaluation.protocols import derived_seed
+from sparsevision.evaluation.stages import Scorer, Split, Stage
+from sparsevision.evaluation.steps import seeded
+from sparsevision.evaluation.trace import thumbnail
+from sparsevision.lazy import take
+from sparsevision.parallel import threads
+from sparsevision.runfolder import Cell, JobFolder, Outcome, Role
+from sparsevision.storage import DamagedFileError
+
+__all__ = ["Method", "Plan", "execute", "make_plan", "train"]
+
+_N_MISTAKES = 24  # thumbnails for each method
+
+
+def execute(plan: Plan, folder: JobFolder, cache: Cache, progress: bool = False) -> None:
+    """Compute, split by split, each cell that the folder lacks.
+
+    A method that raises is left out of the rest of that protocol, and its traceback goes to the folder.
+    """
+    rows = [(method, Stage.last_of(method, plan.data_key)) for method in plan.methods]
+    rows.sort(key=lambda row: [stage.recipe for stage in row[1].chain()])  # common prefixes become neighbours
+    missing = {cell.id for cell in plan.cells if _stored(folder, cell) is None}
+    failures: dict[str, str] = {}
+    folder.write_error(None)
+    layout = "{percentage:3.0f}%|{bar:20}| {n}/{total} [{elapsed}, {remaining} left] {desc}"
+    bar = tqdm(
+        total=len(missing), disable=not (progress and missing), smoothing=0, bar_format=layout, leave=False
+    )
+    where = ""
+    scorer = Scorer(
+        plan, cache, lambda step: bar.set_description_str(f"{where}: {step}", refresh=_is_slow(bar))
+    )
+    with bar, threads():
+        for protocol, number in plan.samples.roles:
+            split = Split.of(plan, protocol, number)
+            for method, last in rows:
+                cell, where = method.cell(protocol, number), f"{protocol} split {number}, {method.name}"
+                row = " ".join(
+                    [method.name, *(f"{k}={v}" for k, v in method.setting.items()), "on", protocol]
+                )
+                if cell.id in missing and row not in failures:
+                    try:
+                        folder.write_outcome(cell, scorer.outcome(last, split))
+                    except Exception as error:
+                        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                            raise
+                        reason = " ".join(f"{type(error).__name__}: {error}".split())
+                        failures[row] = f"{traceback.format_exc()}\n{row} failed: {reason}\n"
+                        folder.write_error("\n".join(failures.values()))
+                bar.update(cell.id in missing)
+    if plan.dataset.kind != "vectors":
+        folder.write_thumbnails(
+            {i: thumbnail(plan.dataset.samples[i]) for i in _worst_mistakes(plan, folder)}
+        )
+
+
+def _is_slow(bar: tqdm) -> bool:
+    """Whether cells take long enough for each step to be worth showing."""
+    return not bar.disable and bar.format_dict["elapsed"] >= 0.3 * bar.n
+
+
+def _stored(folder: JobFolder, cell: Cell) -> Outcome | None:
+    with suppress(DamagedFileError):
+        return folder.read_outcome(cell)
+    return None
+
+
+def _worst_mistakes(plan: Plan, folder: JobFolder) -> set[int]:
+    """For each method, the samples that it got wrong by the widest margins."""
+    margins = {method.name: np.full(len(plan.samples.labels), -np.inf) for method in plan.methods}
+    for cell in plan.cells:
+        if (outcome := _stored(folder, cell)) is not None:
+            test = np.flatnonzero(plan.samples.roles[cell.protocol, cell.split] == Role.TEST)
+            wrong = outcome.predicted != plan.samples.labels[test]
+            np.maximum.at(margins[cell.method], test[wrong], np.nan_to_num(outcome.margin[wrong]))
+    worst = ((m, np.argsort(-m, kind="stable")[:_N_MISTAKES]) for m in margins.values())
+    return {int(i) for m, order in worst for i in order if m[i] > -np.inf}
+
+
+def train(dataset: Dataset, method: Method, seed: int) -> Any:
+    """The method fitted on all samples, or on the training side of data that comes with a split."""
+    everything = np.ones(len(dataset.labels), bool)
+    rows = np.flatnonzero(everything if dataset.official_test is None else ~dataset.official_test)
+    check_methods([method], dataset, len(rows))
+    model = seeded(method.estimator, derived_seed(seed, "models"))
+    with threads():
+        model.fit(take(dataset.samples, rows), dataset.labels[rows])
+    return model
