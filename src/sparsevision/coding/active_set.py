@@ -155,7 +155,7 @@ def _solve_lasso(
     for _ in range(100 + 50 * capacity):
         _search(c, gram, active, coef, k, leaders)
         # A search costs k rows of G, so the larger k is, the more of its runners-up are worth a try.
-        for attempt in range(1 + min(k // 3, LANES // 2)):
+        for attempt in range(1 + min(3 * k // 4, LANES // 2)):
             j, size = _pop_leader(leaders)
             if tolerance < 0:
                 tolerance = precision * size
@@ -165,7 +165,7 @@ def _solve_lasso(
                 return k, True
             if size <= alpha:
                 break
-            if attempt > 0 and violation <= max(tolerance, 0.6 * (size - alpha)):
+            if attempt > 0 and violation <= max(tolerance, 0.2 * (size - alpha)):
                 continue
             _ensure_row(j, atoms, gram, ready)
             sign, diagonal, value = np.copysign(1.0, correlation), gram[j, j] + ridge, 0.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.kernels.selection import take_largest
-from sparsevision.kernels.simd import LANES, aligned, byte_distance, load, padded
+from sparsevision.kernels.simd import LANES, aligned, byte_distance, load, padded, store, zeros
 
 _BYTES = 128  # rows are padded to a multiple of this
 _SPARE = 3  # extra candidates for the exact ranking, to make up for rounding to bytes
@@ -73,8 +73,7 @@ def _score(query: np.ndarray, table: tuple, first: int, last: int, scores: np.nd
 
 @helper
 def _best(scores: np.ndarray, n: int, out: np.ndarray, scratch: np.ndarray) -> None:
-    for i in range(n, n + LANES):
-        scores[i] = -np.inf
+    store(scores, n, zeros(scores, LANES) - np.inf)
     take_largest(scores, n, out, scratch)
 
 

@@ -17,6 +17,7 @@ Packed = tuple[Any, dict[str, np.ndarray]]
 KINDS = ("vectors", "models", "results")  # in the order of eviction
 _RECOUNT_BYTES = 1 << 24  # other processes write too, so the folder is counted again after this much
 _ABANDONED_SECONDS = 3600
+_KEY = "[0-9a-f]" * 32  # so that no file of the user's is ever removed
 
 
 class Cache:
@@ -69,7 +70,7 @@ class Cache:
         for _, written, _, path in self._files(".*.partial"):  # what a killed run was writing
             if time.time() - written > _ABANDONED_SECONDS:
                 path.unlink(missing_ok=True)
-        entries = sorted(self._files("*.npz"))
+        entries = sorted(self._files(f"{_KEY}.npz"))
         total = sum(size for _, _, size, _ in entries)
         for _, _, size, path in entries:
             if total <= self.max_bytes:
@@ -80,7 +81,7 @@ class Cache:
 
     def clear(self) -> int:
         """Remove our files, and no others. Returns the bytes freed."""
-        patterns = [f"{'?' * 32}.npz", f"{'?' * 32}.lock", ".*.partial"]
+        patterns = [f"{_KEY}.npz", f"{_KEY}.lock", ".*.partial"]
         files = [file for pattern in patterns for file in self._files(pattern)]
         for *_, path in files:
             path.unlink(missing_ok=True)

@@ -54,8 +54,12 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: Vector
     if isinstance(kind, Vector):
         return value
     empty = ir.Constant(context.get_value_type(vector), ir.Undefined)
-    first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(cgutils.int32_t, vector.lanes), None))
+    first = builder.insert_element(
+        empty, context.cast(builder, value, kind, vector.dtype), cgutils.int32_t(0)
+    )
+    return builder.shuffle_vector(
+        first, empty, ir.Constant(ir.VectorType(cgutils.int32_t, vector.lanes), None)
+    )
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any, fastmath: tuple[str, ...] = ()) -> Any:
@@ -63,7 +67,9 @@ def _call(builder: Any, name: str, result: Any, *args: Any, fastmath: tuple[str,
     kind = args[-1].type
     signature = ir.FunctionType(result, [arg.type for arg in args])
     full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args, fastmath=fastmath)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, full_name), args, fastmath=fastmath
+    )
 
 
 @intrinsic(prefer_literal=True)
@@ -111,17 +117,14 @@ def _define(function: Callable[..., Any], operation: Callable[..., Any]) -> None
     """Give a Python function or operator a meaning on vectors."""
     apply = _lanewise(operation)
 
-    n = operation.__code__.co_argcount - 1
-    if n == 1:
-        def choose(a):
-            return (lambda a: apply((a,))) if isinstance(a, Vector) else None
-    elif n == 2:
-        def choose(a, b):
-            return (lambda a, b: apply((a, b))) if isinstance(a, Vector) else None
-    else:
-        def choose(a, b, c, d):
-            return (lambda a, b, c, d: apply((a, b, c, d))) if isinstance(a, Vector) else None
-    overload(function, jit_options={"forceinline": True, "no_cpython_wrapper": True})(choose)
+    # numba wants the typing function and its result to have one fixed, unannotated list of arguments.
+    by_count = {
+        1: lambda a: (lambda a: apply((a,))) if isinstance(a, Vector) else None,
+        2: lambda a, b: (lambda a, b: apply((a, b))) if isinstance(a, Vector) else None,
+        4: lambda a, b, c, d: (lambda a, b, c, d: apply((a, b, c, d))) if isinstance(a, Vector) else None,
+    }
+    options = {"forceinline": True, "no_cpython_wrapper": True}
+    overload(function, jit_options=options)(by_count[operation.__code__.co_argcount - 1])
 
 
 def if_greater(a: Any, b: Any, then: Any, otherwise: Any) -> Any:
@@ -159,15 +162,32 @@ def best_lane(typing: Any, vector: Any) -> Any:
     return (types.int64(vector), generate) if vector.lanes == LANES else None
 
 
+def _by_instruction(builder: Any, a: Any, b: Any, name: str, width: int) -> Any:
+    """x86's sum of absolute differences, on one register of `width` bytes after another."""
+    register, sums = ir.VectorType(cgutils.int8_t, width), ir.VectorType(ir.IntType(64), width // 8)
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(sums, [register] * 2), name)
+    result = ir.Constant(sums, None)
+    for start in range(0, a.type.count, width):
+        lanes = ir.Constant(ir.VectorType(cgutils.int32_t, width), list(range(start, start + width)))
+        result = builder.add(
+            result, builder.call(function, [builder.shuffle_vector(x, x, lanes) for x in (a, b)])
+        )
+    return builder.trunc(result, ir.VectorType(cgutils.int32_t, sums.count))
+
+
 @intrinsic
 def byte_distance(typing: Any, first: Any, second: Any) -> Any:
-    """Σ|first − second| of two uint8 vectors, in the form that compiles to one instruction per register."""
+    """Σ|first − second| of two uint8 vectors, whose length is a multiple of LANES."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.VectorType(cgutils.int32_t, first.lanes)
-        difference = builder.sub(builder.zext(args[0], wide), builder.zext(args[1], wide), flags=("nsw",))
-        negative = builder.icmp_signed("<", difference, ir.Constant(wide, None))
-        size = builder.select(negative, builder.sub(ir.Constant(wide, None), difference), difference)
-        return _call(builder, "vector.reduce.add", cgutils.int32_t, size)
+        (a, b), features = args, context.codegen().magic_tuple()[2].split(",")
+        if "+avx512bw" in features:
+            sizes = _by_instruction(builder, a, b, "llvm.x86.avx512.psad.bw.512", 64)
+        elif "+avx2" in features:
+            sizes = _by_instruction(builder, a, b, "llvm.x86.avx2.psad.bw", 32)
+        else:
+            sizes = builder.select(builder.icmp_unsigned(">", a, b), builder.sub(a, b), builder.sub(b, a))
+            sizes = builder.zext(sizes, ir.VectorType(cgutils.int32_t, first.lanes))
+        return _call(builder, "vector.reduce.add", cgutils.int32_t, sizes)
 
     return types.int32(first, second), generate
