@@ -51,8 +51,6 @@ def check_structure(raw: dict[str, Any], catalog: Catalog) -> None:
     for key in raw:
         if key not in known:
             raise unknown("key in the experiment file", key, known)
-    if "experiment" in raw:
-        raise InputError("a file sets the key 'experiment'; an experiment is named by its file, so remove it")
     for key in known:
         if key not in raw and key not in ("experiment", "hydra", "methods", "protocols"):
             raise InputError(f"{key} cannot be deleted; give it a value")

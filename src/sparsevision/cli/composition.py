@@ -13,6 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from sparsevision.cli.catalog import BUNDLED, GROUPS, Catalog
 from sparsevision.cli.command import Command, Setting, quoted
+from sparsevision.cli.experiment_file import check_experiment
 from sparsevision.errors import InputError, unknown
 
 _SIZES = {"n_train": "n_test", "n_test": "n_train"}
@@ -34,6 +35,7 @@ def composed(catalog: Catalog, settings: Sequence[Setting]) -> DictConfig:
             raise unknown("key", setting.root, known)
     values = [setting for setting in settings if _is_value(setting)]
     with explained(catalog, settings):
+        check_experiment(catalog, experiment_in(settings))
         with initialize_config_dir(str(BUNDLED), version_base="1.3"):
             overrides = hydra_overrides(catalog, [setting for setting in settings if setting not in values])
             config = compose("config", overrides, return_hydra_config=True)
@@ -42,6 +44,11 @@ def composed(catalog: Catalog, settings: Sequence[Setting]) -> DictConfig:
                 _assign(config, setting)
             _prefer_typed_size(config, {setting.key for setting in values if setting.value is not None})
     return config
+
+
+def experiment_in(settings: Sequence[Setting]) -> str:
+    """Its name, or nothing."""
+    return next((setting.value or "" for setting in settings if setting.key == "experiment"), "")
 
 
 def hydra_overrides(catalog: Catalog, settings: Sequence[Setting]) -> list[str]:
@@ -84,8 +91,7 @@ def _explain(error: Exception, catalog: Catalog, settings: Sequence[Setting]) ->
         for path in catalog.all_files():
             if re.search("[\0\ufffd]", path.read_text("utf-8", "replace")):
                 return InputError(f"{path} is not UTF-8 text; save it as UTF-8")
-    experiment = next((s.value for s in settings if s.key == "experiment"), None)
-    where = catalog.files("experiment").get(str(experiment), "the command")
+    where = catalog.files("experiment").get(experiment_in(settings), "the command")
     if isinstance(error, MissingConfigException) and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         if group == "hydra/launcher":
@@ -95,7 +101,7 @@ def _explain(error: Exception, catalog: Catalog, settings: Sequence[Setting]) ->
             )
         return InputError(f"{where}: {unknown(f'name in {group}', name, catalog.files(group))}")
     cause = error if str(error) else error.__cause__ or error
-    summary = str(cause).strip().partition("\n")[0]
+    summary = str(cause).strip().replace(":\n", ": ", 1).partition("\n")[0]
     if key := getattr(cause, "full_key", None):
         return InputError(f"cannot work out {key}: {summary}; check that key")
     return InputError(f"{summary.rstrip('.')}; check {where}")

@@ -53,7 +53,7 @@ def _samples(spec: Spec, model: Any, info: dict[str, Any]) -> tuple[Any, Any]:
     reading = info.get("reading", {})
     reading |= {key: typed[key] for key in ("bit_depth", "features_key", "samples_in") if typed.get(key)}
     # A model saved from Python doesn't say what it takes.
-    kind = info.get("kind") or ("vectors" if path.suffix.lower() in (".npz", ".mat") else "images")
+    kind: Any = info.get("kind") or ("vectors" if path.suffix.lower() in (".npz", ".mat") else "images")
     names, samples, notes = load_unlabelled(path, kind, typed.get("skip_bad", False), **reading)
     for note in notes:
         print(f"note: {note}", file=sys.stderr)

@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from sparsevision.cli.catalog import Catalog, params_in
 from sparsevision.cli.checks import check_structure, check_values, listed
 from sparsevision.cli.command import PATHS, Command, Setting
-from sparsevision.cli.composition import composed, explained
+from sparsevision.cli.composition import composed, experiment_in, explained
 from sparsevision.errors import InputError
 
 _FOLDERS = {"data_dir": platformdirs.user_data_dir, "cache_dir": platformdirs.user_cache_dir}
@@ -68,7 +68,7 @@ def _spec(command: Command, settings: list[Setting], notes: dict[str, None]) -> 
     raw = _plain(config, resolve=False)
     check_structure(raw, catalog)
     with explained(catalog, settings):
-        resolved = {"methods": {}, "protocols": {}} | _plain(config)
+        resolved: dict[str, Any] = {"methods": {}, "protocols": {}} | _plain(config)
         check_values(resolved, catalog)
         variants = list(_variants(config))
     notes.update(dict.fromkeys(_unread(raw, typed)))
@@ -78,7 +78,7 @@ def _spec(command: Command, settings: list[Setting], notes: dict[str, None]) -> 
         _mark_published(variants, resolved["dataset"], catalog, settings)
     _settle_paths(resolved)
     swept = {key: typed[key] for key in command.swept if key != "splits"}
-    experiment = typed.get("experiment") or ""
+    experiment = experiment_in(settings)
     return Spec(resolved, variants, experiment, swept, launcher, catalog.own, command.arguments.argv)
 
 
