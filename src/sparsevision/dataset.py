@@ -31,4 +31,6 @@ class Dataset:
 
     def fingerprint(self) -> str:
         """Changes with any sample's content or label, or with their order."""
-        return sha256("\0".join([self.kind, *self.digests.tolist(), *self.labels.tolist()]).encode()).hexdigest()
+        return sha256(
+            "\0".join([self.kind, *self.digests.tolist(), *self.labels.tolist()]).encode()
+        ).hexdigest()

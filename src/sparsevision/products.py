@@ -1,5 +1,7 @@
 """Large matrix products, tile by tile on the thread pool."""
 
+from typing import Any
+
 import numpy as np
 
 from sparsevision.parallel import chunks, parallel_map
@@ -29,7 +31,16 @@ def gram_matrix(rows: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     return gram
 
 
+def squared_norms(rows: Any) -> np.ndarray:
+    """Of each row, dense or sparse."""
+    return (
+        np.einsum("...i,...i", rows, rows)
+        if isinstance(rows, np.ndarray)
+        else rows.multiply(rows).sum(axis=1)
+    )
+
+
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     """Each row scaled to unit length; a zero row stays zero."""
-    norms = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
+    norms = np.sqrt(squared_norms(rows))[..., None]
     return rows / np.where(norms > 0, norms, 1)

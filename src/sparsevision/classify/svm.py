@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_non_negative, validate_data
+from sklearn.utils.validation import assert_all_finite, check_non_negative, validate_data
 
 from sparsevision import lazy
 from sparsevision.classify.base import Classifier
@@ -62,7 +62,7 @@ class _SVM(Classifier):
 
 
 class LinearSVM(_SVM):
-    """min ½‖w‖² + C Σ max(0, 1 − y(w·x + b))² for each class: `LinearSVC`'s problem, but b is not penalised.
+    """min ½‖w‖² + C Σ max(0, 1 − y(w·x + b))² for each class, as `LinearSVC` but with b free.
 
     Wide data is solved on its Gram matrix, and tall data by Newton's method. X may be a `LazyMatrix`, which goes
     through a temporary file. `tol` bounds the error in each margin.
@@ -79,6 +79,7 @@ class LinearSVM(_SVM):
             return
         X = np.asarray(X)
         mean, design = X.mean(axis=0, dtype=np.float64), np.ones((len(X), X.shape[1] + 1), X.dtype)
+        assert_all_finite(mean, input_name="X")  # lazy rows are not checked beforehand
         np.subtract(X, mean, out=design[:, :-1], casting="same_kind")
         (w,) = self._each_class(solve_primal, design, y)
         self.coef_, self.intercept_ = w[:, :-1].astype(X.dtype), w[:, -1] - w[:, :-1] @ mean
@@ -88,14 +89,18 @@ class LinearSVM(_SVM):
         self.coef_ = np.empty((len(self.classes_), X.shape[1]), X.dtype)
         with column_blocks(X) as blocks:
             for _, block in blocks():
-                gram_matrix(block, out=gram)
+                gram_matrix(_near_origin(block)[0], out=gram)
             weights = self._fit_gram(gram, y)
             for columns, block in blocks():
-                self.coef_[:, columns] = inner_products(block.T, weights).T
+                moved, shift = _near_origin(block)
+                self.coef_[:, columns] = inner_products(moved.T, weights).T
+                self.intercept_ -= self.coef_[:, columns] @ shift
 
     def _scores(self, X: Any) -> np.ndarray:
         blocks = X.blocks() if isinstance(X, lazy.LazyMatrix) else [X]
-        return np.vstack([inner_products(block, self.coef_) for block in blocks]) + self.intercept_
+        scores = np.vstack([inner_products(block, self.coef_) for block in blocks]) + self.intercept_
+        assert_all_finite(scores, input_name="X")
+        return scores
 
     def footprint(self, n_samples: int, n_features: int | None, n_classes: int) -> Footprint:
         width = n_features or 0
@@ -104,6 +109,15 @@ class LinearSVM(_SVM):
             return Footprint(n_classes, 2 * size + 32 * n_threads() * width**2)
         memory = 4 * n_samples**2 + 8 * n_classes * width + min(size, lazy.MAX_BYTES)
         return Footprint(n_classes, memory, size if size > lazy.MAX_BYTES else 0)
+
+
+def _near_origin(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """X less a shift, and the shift. It is zero, and X no copy, unless an offset would drown the products."""
+    sample = X[:: max(1, len(X) // 16)]
+    centre = sample.mean(axis=0)
+    if centre @ centre > 100 * sample.var(axis=0).sum():
+        return X - centre, centre.astype(np.float64)
+    return X, np.zeros_like(centre)
 
 
 def _is_wide(n_samples: int, n_features: int) -> bool:

@@ -14,7 +14,7 @@ ColumnBlocks = Callable[[], Iterator[tuple[slice, np.ndarray]]]
 
 @contextmanager
 def column_blocks(X: np.ndarray | lazy.LazyMatrix) -> Iterator[ColumnBlocks]:
-    """A function that goes through (columns, X[:, columns]). Lazy rows are computed once, however often it does.
+    """A function that goes through (columns, X[:, columns]), as often as needed, computing each row once.
 
     The file has no name, so it is gone when the process is, even if that is killed.
     """

@@ -68,6 +68,8 @@ def _ensure_row(j: int, atoms: np.ndarray, gram: np.ndarray, ready: np.ndarray) 
             for m in range(atoms.shape[1]):
                 value += atoms[i, m] * atoms[j, m]
             gram[j, i] = value
+        for i in range(len(ready), gram.shape[1]):
+            gram[j, i] = 0
         ready[j] = True
 
 

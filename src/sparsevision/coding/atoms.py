@@ -15,24 +15,22 @@ _scratch = threading.local()
 
 
 class Atoms:
-    """Atoms padded with zero rows to whole vectors, and their Gram matrix.
+    """Products with the atoms, in rows that are zero-padded to `width`, a whole number of vectors.
 
     With `few_signals`, the kernel fills only the Gram rows that it needs; use that from one thread only.
     """
 
     def __init__(self, dictionary: np.ndarray, few_signals: bool = False) -> None:
-        self.n_atoms, self.n_features = dictionary.shape
-        self.rows = aligned((padded(self.n_atoms), self.n_features), dictionary.dtype)
-        self.rows[: self.n_atoms] = dictionary
+        self.rows = np.require(dictionary, requirements=["C", "W"])  # any other layout would compile anew
+        self.n_atoms, self.width = len(dictionary), padded(len(dictionary))
         self.few_signals = few_signals
 
     def with_gram(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(atoms, Gram matrix, which of its rows are filled)."""
-        width = len(self.rows)
-        gram = aligned((width, width), self.rows.dtype, zero=not self.few_signals)
+        gram = aligned((self.n_atoms, self.width), self.rows.dtype, zero=not self.few_signals)
         if not self.few_signals:
-            gram_matrix(self.rows, out=gram)
-        return self.rows, gram, np.full(width, not self.few_signals)
+            gram_matrix(self.rows, out=gram[:, : self.n_atoms])
+        return self.rows, gram, np.full(self.n_atoms, not self.few_signals)
 
     @cached_property
     def _columns(self) -> np.ndarray:
@@ -40,15 +38,17 @@ class Atoms:
 
     def correlate(self, X: Any) -> np.ndarray:
         """X·Dᵀ, padded, in a buffer that this thread's next call overwrites."""
-        shape, dtype = (X.shape[0], len(self.rows)), self.rows.dtype
+        shape, dtype = (X.shape[0], self.width), self.rows.dtype
         size = shape[0] * shape[1] * dtype.itemsize
         if len(getattr(_scratch, "memory", ())) <= size:
             _scratch.memory = aligned((size + 1,), np.uint8, zero=False)
         out = _scratch.memory[:size].view(dtype).reshape(shape)
         if sparse.issparse(X):
             _sparse_product(X.data.astype(dtype), X.indices, X.indptr, self._columns, out)
-            return out
-        return np.matmul(X, self.rows.T, out=out)
+        else:
+            np.matmul(X, self.rows.T, out=out[:, : self.n_atoms])
+            out[:, self.n_atoms :] = 0
+        return out
 
 
 @kernel

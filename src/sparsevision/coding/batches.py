@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsevision.parallel import chunks, parallel_map
+from sparsevision.products import squared_norms
 
 Coder = Callable[[Any], sparse.csr_array]
 """Codes a few hundred checked signals on the calling thread."""
@@ -25,8 +26,8 @@ def checked(X: Any, dictionary: Any) -> tuple[Any, np.ndarray]:
             "with signals and atoms as rows"
         )
     for name, values in ("X", X.data if sparse.issparse(X) else X), ("dictionary", dictionary):
-        if values.size and not np.isfinite([values.min(), values.max()]).all():
-            raise ValueError(f"{name} contains NaN or infinity")
+        if not np.isfinite(squared_norms(values)).all():
+            raise ValueError(f"{name} contains NaN, infinity or values too large to square")
     return X, dictionary
 
 

@@ -1,6 +1,5 @@
 """Locality-constrained linear coding (Wang et al. 2010)."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sparsevision.coding.batches import checked, code_all
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.kernels.selection import take_largest
 from sparsevision.kernels.simd import LANES
+from sparsevision.products import squared_norms
 
 _REGULARISER = 1e-4  # times the local covariance's trace, as in the authors' code
 
@@ -19,14 +19,14 @@ class LLCCoder:
     """LLC for chunk after chunk of signals. With one neighbour it is hard assignment."""
 
     def __init__(self, dictionary: np.ndarray, n_neighbors: int) -> None:
-        if not isinstance(n_neighbors, Integral) or n_neighbors < 1:
+        if not isinstance(n_neighbors, int | np.integer) or n_neighbors < 1:
             raise ValueError(f"n_neighbors must be a whole number ≥ 1, not {n_neighbors!r}")
         self.n_neighbors = min(int(n_neighbors), len(dictionary))
         # Distances come from inner products, which lose their digits far from the origin.
         self._origin = dictionary.mean(axis=0)
         self.atoms = Atoms(dictionary - self._origin)
-        self._half_squares = np.einsum("ij,ij->i", self.atoms.rows, self.atoms.rows) / 2
-        self._half_squares[len(dictionary) :] = np.inf
+        self._half_squares = np.full(self.atoms.width, np.inf, dictionary.dtype)
+        self._half_squares[: len(dictionary)] = squared_norms(self.atoms.rows) / 2
 
     def __call__(self, X: Any) -> sparse.csr_array:
         X = np.ascontiguousarray((X.toarray() if sparse.issparse(X) else X) - self._origin)

@@ -2,7 +2,6 @@
 
 import threading
 import warnings
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy import sparse
 from sparsevision.coding.active_set import solve_rows
 from sparsevision.coding.atoms import Atoms
 from sparsevision.coding.batches import are_few, checked, code_all
+from sparsevision.products import squared_norms
 
 # The optimality conditions hold within this share of a signal's largest correlation, by bytes per value.
 _PRECISION = {4: 1e-6, 8: 1e-12}
@@ -45,7 +45,7 @@ class LassoCoder(_Pursuit):
             raise ValueError(f"alpha must be a number ≥ 0, not {alpha!r}")
         super().__init__(dictionary, few_signals)
         self.alpha = float(alpha)
-        self._longest = float(np.einsum("ij,ij->i", dictionary, dictionary).max())
+        self._longest = float(squared_norms(dictionary).max()) if dictionary.dtype == np.float32 else 0.0
         self._double: LassoCoder | None = None
         self._lock = threading.Lock()
 
@@ -53,7 +53,7 @@ class LassoCoder(_Pursuit):
         if X.dtype == np.float32 and self._needs_double(X):
             with self._lock:
                 if self._double is None:
-                    dictionary = self.atoms.rows[: self.atoms.n_atoms].astype(np.float64)
+                    dictionary = self.atoms.rows.astype(np.float64)
                     self._double = LassoCoder(dictionary, self.alpha, self.atoms.few_signals)
             return self._double(X.astype(np.float64)).astype(np.float32)
         return self._solve(self.atoms.correlate(X), np.zeros(X.shape[0]), self.alpha, self._rank)
@@ -63,15 +63,14 @@ class LassoCoder(_Pursuit):
         return self._solve(linear, ridges, self.alpha, self.atoms.n_atoms)
 
     def _needs_double(self, X: Any) -> bool:
-        squares = X.multiply(X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
-        return self.alpha < _SMALL_ALPHA * np.sqrt(float(squares.max(initial=0)) * self._longest)
+        return self.alpha < _SMALL_ALPHA * np.sqrt(float(squared_norms(X).max(initial=0)) * self._longest)
 
 
 class OMPCoder(_Pursuit):
     """Orthogonal matching pursuit for chunk after chunk of signals."""
 
     def __init__(self, dictionary: np.ndarray, n_nonzero: int, few_signals: bool = False) -> None:
-        if not isinstance(n_nonzero, Integral) or n_nonzero < 1:
+        if not isinstance(n_nonzero, int | np.integer) or n_nonzero < 1:
             raise ValueError(f"n_nonzero must be a whole number ≥ 1, not {n_nonzero!r}")
         super().__init__(dictionary, few_signals)
         self.n_nonzero = min(int(n_nonzero), self._rank)

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sparsevision.coding.batches import Coder, code_all
 from sparsevision.footprint import Footprint
 from sparsevision.parallel import threads
-from sparsevision.products import unit_rows
+from sparsevision.products import squared_norms, unit_rows
 
 COUNT = [Interval(Integral, 1, None, closed="left")]
 
@@ -70,10 +70,6 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         tags.input_tags.sparse = self._takes_sparse
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def squared_norms(X: Any) -> np.ndarray:
-    return X.multiply(X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
 
 
 def atoms_from(X: Any, preferred: np.ndarray, n: int, random: np.random.RandomState) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from sparsevision.coding.batches import code_all
 from sparsevision.coding.locality import LLCCoder
 from sparsevision.dictionary.base import COUNT, Dictionary
+from sparsevision.products import squared_norms
 
 
 class KMeansDictionary(Dictionary):
@@ -40,7 +41,6 @@ class KMeansDictionary(Dictionary):
             before, counts = members.indices, np.bincount(members.indices, minlength=self.n_atoms)
             centres = members.T @ X / np.maximum(counts, 1)[:, None].astype(X.dtype)
             if (empty := np.flatnonzero(counts == 0)).size:
-                offsets = X - centres[members.indices]
-                farthest = np.argsort(-np.einsum("ij,ij->i", offsets, offsets), kind="stable")
+                farthest = np.argsort(-squared_norms(X - centres[members.indices]), kind="stable")
                 centres[empty] = X[np.resize(farthest, len(empty))]
         self.components_ = centres

@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from sparsevision.coding.atoms import Atoms
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.parallel import chunks, parallel_map
-from sparsevision.products import gram_matrix, inner_products, unit_rows
+from sparsevision.products import gram_matrix, inner_products, squared_norms, unit_rows
 
 _POWER_PASSES = 500
 _INCOHERENCE_PASSES = 3  # as in Bo's code
@@ -37,7 +37,7 @@ def sweep(
             inside[rows] = prepared.correlate(X[rows])[:, : len(basis)] @ whitening.T
 
         parallel_map(project, chunks(X.shape[0], 512))
-        outside = X.multiply(X).sum(axis=1) - np.einsum("ij,ij->i", inside, inside)
+        outside = squared_norms(X) - squared_norms(inside)
         start = inner_products(inner_products(atoms, basis), whitening)
         small, columns, errors = sweep(inside, start, codes, order, exact, ridge, push)
         atoms = unit_rows(inner_products(inner_products(small, whitening.T), basis.T))
@@ -46,7 +46,7 @@ def sweep(
     atoms, columns = atoms.copy(), codes.tocsc()
     passes = _POWER_PASSES if exact else 1
     _update(residual, atoms, columns.data, columns.indices, columns.indptr, order, passes, ridge, push)
-    return atoms, columns, np.einsum("ij,ij->i", residual, residual)
+    return atoms, columns, squared_norms(residual)
 
 
 def _span(X: Any, atoms: np.ndarray, codes: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:

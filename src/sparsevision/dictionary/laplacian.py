@@ -20,8 +20,8 @@ from sparsevision.parallel import chunks, parallel_map
 class LaplacianDictionary(Dictionary):
     """min ½‖T − SD‖² + alpha‖S‖₁ + (beta/2)·tr(SᵀLS), with atoms no longer than 1.
 
-    T is `n_templates` random rows of X, which is non-negative. L is the Laplacian of the graph that links each
-    to its `n_neighbors` most similar others by histogram intersection. The papers' λ is 2·alpha. From a
+    T is `n_templates` random rows of X, which is non-negative. L is the Laplacian of the graph that links
+    each to its `n_neighbors` most similar others by histogram intersection. The papers' λ is 2·alpha. From a
     `LassoDictionary` of all X, each of `max_iter` rounds updates the atoms and then each template's code in
     turn. A new signal is coded against its neighbours among the templates, whose codes stay fixed.
 

@@ -34,7 +34,11 @@ class Encoder(TransformerMixin, BaseEstimator, ABC):
 
 
 def sample_rows(
-    rows_of: Callable[[np.ndarray], Any], images: Any, n: int, random: np.random.RandomState, per_image: int = 100
+    rows_of: Callable[[np.ndarray], Any],
+    images: Any,
+    n: int,
+    random: np.random.RandomState,
+    per_image: int = 100,
 ) -> Any:
     """About n random rows, in random order, of what `rows_of` makes of the images (dense or CSR).
 

@@ -11,7 +11,7 @@ POOLINGS = {"abs_max", "max", "sum"}
 def pool(codes: sparse.csr_array, positions: np.ndarray, grid: int, how: str = "abs_max") -> np.ndarray:
     """(grid², n_atoms) float32, cells in row-major order; an empty cell is zero.
 
-    `positions` are shares of the image's height and width, in (0, 1]. `max` is that of the signed codes and 0.
+    `positions` are shares of the image's sides, in (0, 1]. `max` is that of the signed codes and 0.
     """
     rows, columns = np.clip(np.ceil(positions * grid).astype(np.int64) - 1, 0, grid - 1).T
     cells = np.zeros((grid * grid, codes.shape[1]), np.float32)

@@ -49,8 +49,8 @@ class _Units:
             )
         if self.grouped and (spread := (self.counts > 0).sum(axis=0)).min() < 2:
             raise InputError(
-                f"class '{self.classes[spread.argmin()]}' lies in one group, so it cannot be on both sides of "
-                "a split; add groups, or drop the group column"
+                f"class '{self.classes[spread.argmin()]}' lies in one group, so it cannot be on both "
+                "sides of a split; add groups, or drop the group column"
             )
 
     def _by_class(self, random: np.random.RandomState) -> np.ndarray:

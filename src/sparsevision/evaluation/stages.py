@@ -196,7 +196,7 @@ class Scorer:
             chosen = np.take_along_axis(scores, np.array([[column[p], column[t]] for p, t in pairs]), axis=1)
             with np.errstate(invalid="ignore", over="ignore"):
                 margin[:] = chosen[:, 0] - chosen[:, 1]
-        measures = {}
+        measures: dict[str, Any] = {}
         if isinstance(test, np.ndarray) and test.ndim == 2:
             measures["density"] = np.count_nonzero(test) / test.size
             if split.exhibit and hasattr(model, "explain"):
@@ -204,7 +204,7 @@ class Scorer:
         if stage.name in trace.objectives and np.isscalar(
             rounds := getattr(final_step(model), "n_iter_", None)
         ):
-            measures["rounds"] = float(rounds)
+            measures["rounds"] = rounds
         return Outcome(
             predicted,
             margin,

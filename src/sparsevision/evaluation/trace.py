@@ -46,7 +46,10 @@ class Trace:
         """What a fitted step tells of itself. `sample` is one of its inputs."""
         self.chosen |= {key: str(value) for key, value in getattr(model, "best_params_", {}).items()}
         model = final_step(model)
-        if np.ndim(objective := getattr(model, "objective_", None)) == 1:
+        if (
+            isinstance(objective := getattr(model, "objective_", None), list | np.ndarray)
+            and np.ndim(objective) == 1
+        ):
             self.objectives[name] = np.asarray(objective, float).tolist()
         if hasattr(model, "image_shape"):
             self.image_shape = [int(side) for side in model.image_shape(sample)]

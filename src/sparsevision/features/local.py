@@ -33,7 +33,7 @@ class LocalDescriptor(BaseEstimator, ABC):
 
 
 class GridDescriptor(LocalDescriptor):
-    """Square patches every `step` pixels of the grey image, shrunk to `max_side`. A subclass gives `_grid`."""
+    """Patches every `step` pixels of the grey image, shrunk to `max_side`. A subclass gives `_grid`."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "patch": [Interval(Integral, 4, None, closed="left")],

@@ -25,7 +25,7 @@ _SLOPE, _SMOOTH = _gradient_filters()
 
 
 def patch_corners(side: int, patch: int, step: int) -> np.ndarray:
-    """Where patches start along one side: a regular grid, centred. Empty if the side is shorter than a patch."""
+    """Where patches start along one side: a regular grid, centred. Empty if no patch fits."""
     if patch < 4 or step < 1:
         raise ValueError(f"patch must be at least 4 and step at least 1, not {patch} and {step}")
     return np.arange((side - patch) % step // 2, side - patch + 1, step)
