@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from scipy import optimize
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from benchmarks.plain import unit
+from sparsevision import lazy, threads
+from sparsevision.classify import IntersectionSVM, LinearSVM
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+wide_and_tall = pytest.mark.parametrize("shape", [(90, 300), (600, 12)], ids=["wide", "tall"])
+
+
+def problem(n, width, n_classes=3, dtype=np.float64):
+    """Non-negative unit rows, as pooled codes are, in classes that overlap."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(n_classes, size=n)
+    return unit(
+        np.abs(0.6 * rng.standard_normal((n_classes, width))[y] + rng.standard_normal((n, width)))
+    ).astype(dtype), y
+
+
+def objective(parameters, X, signs, C):
+    """Its value and gradient; the intercept is the last parameter."""
+    w = parameters[:-1]
+    slack = np.maximum(0, 1 - signs * (X @ w + parameters[-1]))
+    pull = -2 * C * signs * slack
+    return w @ w / 2 + C * slack @ slack, np.append(w + pull @ X, pull.sum())
+
+
+def one_against_rest(model, y):
+    for label, w, b in zip(model.classes_, model.coef_, model.intercept_, strict=True):
+        yield np.append(w, b), np.where(y == label, 1.0, -1.0)
+
+
+@parametrize_with_checks([LinearSVM(), IntersectionSVM()])
+@pytest.mark.filterwarnings("default::sklearn.exceptions.ConvergenceWarning")
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+@wide_and_tall
+@pytest.mark.parametrize("C", [0.01, 5, 300])
+def test_the_gradient_vanishes(shape, C):
+    X, y = problem(*shape)
+    for parameters, signs in one_against_rest(LinearSVM(C, tol=1e-9).fit(X, y), y):
+        assert np.abs(objective(parameters, X, signs, C)[1]).max() < 1e-6 * C
+
+
+@wide_and_tall
+@pytest.mark.parametrize(
+    "change",
+    [np.copy, lambda X: X + 30, lambda X: X[np.arange(len(X)) // 2]],
+    ids=["plain", "far from the origin", "copies that disagree"],
+)
+def test_float32_at_the_default_tolerance_is_close_to_the_optimum(shape, change):
+    X, y = problem(*shape, dtype=np.float32)
+    X = change(X)
+    mean = X.mean(axis=0, dtype=float)
+    for parameters, signs in one_against_rest(LinearSVM().fit(X, y), y):
+        best = optimize.minimize(objective, 0 * parameters, (X - mean, signs, 5), "L-BFGS-B", jac=True).fun
+        assert objective(parameters, X.astype(float), signs, 5)[0] < 1.002 * best
+
+
+@wide_and_tall
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_scores_are_liblinears_once_it_hardly_penalises_the_intercept(shape, n_classes):
+    X, y = problem(*shape, n_classes)
+    peer = LinearSVC(C=5, dual=False, intercept_scaling=100, tol=1e-10).fit(X, y)
+    scores = LinearSVM(5, tol=1e-6).fit(X, y).decision_function(X)
+    np.testing.assert_allclose(scores, peer.decision_function(X), atol=1e-3)
+
+
+@wide_and_tall
+def test_a_lazy_matrix_gives_the_dense_scores(shape, monkeypatch):
+    X, y = problem(*shape, dtype=np.float32)
+    expected = LinearSVM(tol=1e-5).fit(X, y).decision_function(X)
+    monkeypatch.setattr(lazy, "MAX_BYTES", X.nbytes // 2)
+    made = []
+    rows = lazy.rows_from(lambda i: made.append(i) or X[i], range(len(X)), X.shape[1])
+    model = LinearSVM(tol=1e-5).fit(rows, y)
+    assert isinstance(rows, lazy.LazyMatrix) and sorted(made) == list(range(len(X)))
+    np.testing.assert_allclose(model.decision_function(rows), expected, atol=1e-3)
+
+
+@wide_and_tall
+def test_nan_in_a_lazy_matrix_is_refused(shape):
+    X, y = problem(*shape, dtype=np.float32)
+    model = LinearSVM().fit(X, y)
+    X[5, 5] = np.nan
+    rows = lazy.LazyMatrix(X.__getitem__, range(len(X)), X.shape[1])
+    with pytest.raises(ValueError, match="NaN"):
+        model.predict(rows)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(rows, y)
+
+
+@wide_and_tall
+@pytest.mark.parametrize("machine", [LinearSVM, IntersectionSVM])
+def test_threads_change_no_bit(machine, shape):
+    X, y = problem(*shape, dtype=np.float32)
+    scores = []
+    for n_jobs in (1, 2):
+        with threads(n_jobs):
+            scores.append(machine().fit(X, y).decision_function(X))
+    np.testing.assert_array_equal(*scores)
+
+
+@wide_and_tall
+def test_featureless_samples_get_the_commonest_label(shape):
+    y = np.where(np.arange(shape[0]) % 5 == 1, "rare", "common")
+    assert set(LinearSVM().fit(np.zeros(shape), y).predict(np.zeros(shape))) == {"common"}
+
+
+@wide_and_tall
+def test_a_starved_solver_warns(shape):
+    with pytest.warns(ConvergenceWarning, match="stopped short"):
+        LinearSVM(max_iter=1).fit(*problem(*shape))
+
+
+def test_the_intersection_machine_is_the_hard_margin_one_on_a_shifted_kernel():
+    X, y = problem(120, 20, n_classes=2)
+    kernel = np.minimum(X[:, None], X[:80]).sum(axis=2)
+    peer = SVC(C=1e9, kernel="precomputed", tol=1e-8).fit(kernel[:80] + np.eye(80) / (2 * 5), y[:80])
+    scores = IntersectionSVM(5, tol=1e-7).fit(X[:80], y[:80]).decision_function(X[80:])
+    np.testing.assert_allclose(scores, peer.decision_function(kernel[80:]), atol=1e-4)
