@@ -15,6 +15,7 @@ from sparsevision.cli.catalog import GROUPS, Catalog
 from sparsevision.errors import InputError
 
 PATHS = ("dataset.path", "dataset.root", "data_dir", "cache_dir", "output_dir", "model", "input")
+READING = ("bit_depth", "features_key", "samples_in")  # the dataset's options that new samples need too
 _TEXT = re.compile(r"title|citation|dataset\.\w+_(column|key)|methods\.\w+\.(label|citation)")
 _NO_EFFECT_ON_RESULTS = ("task", "n_jobs", "splits", "data_dir", "cache_dir", "cache_gb", "output_dir")
 _BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}  # as YAML reads them
@@ -39,25 +40,30 @@ class Setting:
 
 
 class Command:
-    """`jobs` holds each job's settings, and `swept` the keys that differ between them."""
+    """The overrides, expanded.
+
+    jobs     each job's settings
+    swept    the keys that differ between jobs, apart from `splits`
+    essence  the overrides that tell this run from another
+    """
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         self.catalog = Catalog(arguments.config_dir)
         self._parser = OverridesParser.create()
         choices = {options[0].key: options for options in map(self._options, arguments.overrides)}
-        self.swept = sorted(key for key, options in choices.items() if len(options) > 1)
+        self.swept = sorted(key for key, options in choices.items() if len(options) > 1 and key != "splits")
         for key in self.swept:
             if key in ("task", "output_dir") or choices[key][0].root == "hydra":
                 raise InputError(f"{key} cannot be swept; give it one value")
         # Sorted, so that jobs get the same numbers however the command is ordered.
-        sweeps = product(*(choices[key] for key in self.swept))
+        sweeps = product(*(choices[key] for key in (*self.swept, "splits") if key in choices))
         fixed = {key: options[0] for key, options in choices.items()}
         self.jobs = [list((fixed | {s.key: s for s in sweep}).values()) for sweep in sweeps]
         self.essence = [
-            ",".join([str(options[0]), *(str(option.text) for option in options[1:])])
+            ",".join([str(options[0]).lstrip("+"), *(str(option.text) for option in options[1:])])
             for key, options in choices.items()
-            if key not in _NO_EFFECT_ON_RESULTS and options[0].root != "hydra"
+            if (key not in _NO_EFFECT_ON_RESULTS and options[0].root != "hydra") or key in self.swept
         ]
 
     def _options(self, argument: str) -> list[Setting]:

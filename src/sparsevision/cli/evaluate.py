@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 from filelock import FileLock
 
-from sparsevision.cli.build import build_methods, build_protocols
+from sparsevision.cli.build import build_dataset, build_methods, build_protocols
 from sparsevision.cli.command import Command
 from sparsevision.cli.entry import FULL_DISK
 from sparsevision.cli.folders import check_writable, output_folder, refuse_overwriting
@@ -32,7 +32,7 @@ def evaluate(command: Command, specs: list[Spec]) -> None:
         with recording_failure(job_folder := folder.job(*jobs)):
             carry_out(prepared, job_folder, progress=True)
     else:
-        _check_some_job_builds(specs)
+        _check_some_job_can_start(specs)
         _check_same_inputs(folder, specs)
         _register(folder, command, jobs)
         _launch_surviving(command, jobs, folder.path)
@@ -103,13 +103,18 @@ def _check_same_inputs(folder: RunFolder, specs: list[Spec], identity: str | Non
             )
 
 
-def _check_some_job_builds(specs: list[Spec]) -> None:
-    """A mistake in one job leaves a hole in the table. One that every job shares stops the sweep here."""
+def _check_some_job_can_start(specs: list[Spec]) -> None:
+    """A mistake in one job leaves a hole in the table. One that every job shares stops the sweep here.
+
+    Memory is left for the job to check, since it may run on another machine.
+    """
     errors = []
-    for spec in specs:
+    for spec in {repr(spec.swept): spec for spec in specs}.values():
         try:
             build_methods(spec)
-            build_protocols(spec)
+            protocols, dataset = build_protocols(spec), build_dataset(spec)
+            for protocol in protocols:
+                protocol.splits(dataset, spec.config["seed"])
             return
         except InputError as error:
             errors.append(error)

@@ -7,7 +7,7 @@ from typing import Any
 from sparsevision import models
 from sparsevision.cli.build import expose_config_dir, working
 from sparsevision.cli.checks import listed
-from sparsevision.cli.command import Command
+from sparsevision.cli.command import READING, Command
 from sparsevision.cli.folders import output_folder, refuse_overwriting
 from sparsevision.cli.spec import Spec
 from sparsevision.data import load_unlabelled
@@ -31,7 +31,12 @@ def predict(command: Command, specs: list[Spec]) -> None:
         raise InputError(f"{spec.path('model')} holds no classifier; check model")
     with working(spec):
         names, samples = _samples(spec, model, info)
-        labels, scores = predict_with_scores(model, samples)
+        try:
+            labels, scores = predict_with_scores(model, samples)
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(f"the model cannot take {spec.path('input')}: {error}") from error
     best = [None] * len(labels) if scores is None else scores.max(axis=1)
     write_json(folder / "request.json", request)
     write_csv(folder / "predictions.csv", {"sample": names, "predicted": labels, "score": best})
@@ -51,7 +56,7 @@ def _samples(spec: Spec, model: Any, info: dict[str, Any]) -> tuple[Any, Any]:
     """Read as the training data was, unless the command says otherwise."""
     path, typed = spec.path("input"), spec.config["dataset"]
     reading = info.get("reading", {})
-    reading |= {key: typed[key] for key in ("bit_depth", "features_key", "samples_in") if typed.get(key)}
+    reading |= {key: typed[key] for key in READING if typed.get(key)}
     # A model saved from Python doesn't say what it takes.
     kind: Any = info.get("kind") or ("vectors" if path.suffix.lower() in (".npz", ".mat") else "images")
     names, samples, notes = load_unlabelled(path, kind, typed.get("skip_bad", False), **reading)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +12,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from sparsevision.cli.catalog import Catalog, params_in
 from sparsevision.cli.checks import check_structure, check_values, listed
-from sparsevision.cli.command import PATHS, Command, Setting
+from sparsevision.cli.command import PATHS, READING, Command, Setting
 from sparsevision.cli.composition import composed, experiment_in, explained
 from sparsevision.errors import InputError
 
@@ -54,7 +54,7 @@ def specs_of(command: Command) -> list[Spec]:
     notes: dict[str, None] = {}
     specs = [_spec(command, settings, notes) for settings in command.jobs]
     if len(specs) > 1 and (task := specs[0].config["task"]) != "evaluate":
-        raise InputError(f"task={task} cannot be swept; give {command.swept[0]} one value")
+        raise InputError(f"task={task} cannot be swept; give each key one value")
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
     return specs
@@ -64,6 +64,9 @@ def _spec(command: Command, settings: list[Setting], notes: dict[str, None]) -> 
     catalog, typed = command.catalog, {setting.key: setting.value for setting in settings}
     if typed.get("task") in _WITHOUT_METHODS and not any(s.root == "methods" for s in settings):
         settings = [*settings, Setting("", "methods", "[]", [])]  # quicker to compose
+    if typed.get("task") == "predict":  # the input has a dataset's options, whichever dataset is selected
+        options = [f"dataset.{key}" for key in (*READING, "skip_bad")]
+        settings = [replace(s, prefix="+") if s.key in options else s for s in settings]
     config, launcher = _without_hydra(composed(catalog, settings))
     raw = _plain(config, resolve=False)
     check_structure(raw, catalog)
@@ -77,7 +80,7 @@ def _spec(command: Command, settings: list[Setting], notes: dict[str, None]) -> 
     if resolved["claims"] or resolved["published"]:
         _mark_published(variants, resolved["dataset"], catalog, settings)
     _settle_paths(resolved)
-    swept = {key: typed[key] for key in command.swept if key != "splits"}
+    swept = {key: typed[key] for key in command.swept}
     experiment = experiment_in(settings)
     return Spec(resolved, variants, experiment, swept, launcher, catalog.own, command.arguments.argv)
 

@@ -6,14 +6,12 @@ from typing import Any
 
 from sparsevision import models
 from sparsevision.cli.build import build_dataset, build_methods, working
-from sparsevision.cli.command import Command
+from sparsevision.cli.command import READING, Command
 from sparsevision.cli.folders import check_writable
 from sparsevision.cli.provenance import provenance
 from sparsevision.cli.spec import Spec
 from sparsevision.errors import InputError
 from sparsevision.evaluation import runner
-
-_READING = ("bit_depth", "features_key", "samples_in")  # the dataset's options that new samples need too
 
 
 def train(command: Command, specs: list[Spec]) -> None:
@@ -31,12 +29,17 @@ def train(command: Command, specs: list[Spec]) -> None:
     for note in dataset.notes:
         print(f"note: {note}", file=sys.stderr)
     with working(spec):
-        model = runner.train(dataset, method, spec.config["seed"])
+        try:
+            model = runner.train(dataset, method, spec.config["seed"])
+        except InputError:
+            raise
+        except ValueError as error:  # how an estimator says that its parameters don't suit the data
+            raise InputError(f"cannot train {method.name} on this data: {error}") from error
     info = {
         "method": variant.name,
         "kind": dataset.kind,
         "n_features": len(dataset.samples[0]) if dataset.kind == "vectors" else None,
-        "reading": {key: spec.config["dataset"].get(key) for key in _READING},
+        "reading": {key: spec.config["dataset"].get(key) for key in READING},
         "recipe": recipe,
         "provenance": provenance(spec),
     }
