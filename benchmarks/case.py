@@ -14,6 +14,8 @@ class Case:
     peers: dict[str, Callable[[], Any]]
     check: Callable[[Any, Any], tuple[bool, str]]  # our result and the peer's → is ours as good, and figures
     target: float = 2.0
+    peer_share: float = 1.0  # how much of the job a peer is given; its time is scaled up to the whole
+    warm_up: bool = True  # False for a long job that has compiled its kernels in advance
 
 
 CASES: dict[str, Callable[[], Case]] = {}

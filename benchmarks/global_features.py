@@ -1,5 +1,8 @@
 """Rows for the features that give one vector per image."""
 
+from collections.abc import Callable
+from typing import Any
+
 import cv2
 import numpy as np
 from sklearn import decomposition
@@ -10,12 +13,12 @@ from benchmarks.case import Case, case
 from sparsevision.features import PCA, fuse, gist, phog
 
 
-def _photo(height, width):
+def _photo(height: int, width: int) -> np.ndarray:
     return cv2.resize(load_sample_image("china.jpg"), (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _within(share):
-    def check(ours, theirs):
+def _within(share: float) -> Callable[..., tuple[bool, str]]:
+    def check(ours: Any, theirs: Any) -> tuple[bool, str]:
         error = np.abs(np.subtract(ours, theirs, dtype=float)).max() / np.abs(theirs).max()
         return error <= share, f"off by at most {error:.2%} of the largest value"
 
@@ -23,7 +26,7 @@ def _within(share):
 
 
 @case({"GIST, grey 256 × 256": {"channels": 1}, "GIST, colour 256 × 256": {"channels": slice(None)}})
-def gist_row(channels):
+def gist_row(channels: int | slice) -> Case:
     image = _photo(256, 256)[..., channels]
     return Case(lambda: gist(image), {"plain SciPy FFT": lambda: plain.gist(image)}, _within(0.01), target=4)
 
@@ -31,13 +34,13 @@ def gist_row(channels):
 @case(
     {f"PHOG, {height} × {width}": {"shape": (height, width)} for height, width in [(192, 256), (768, 1024)]}
 )
-def phog_row(shape):
+def phog_row(shape: tuple[int, int]) -> Case:
     grey = cv2.cvtColor(_photo(*shape), cv2.COLOR_RGB2GRAY)
     return Case(lambda: phog(grey), {"plain SciPy": lambda: plain.phog(grey)}, _within(0.02))
 
 
 @case({f"{method} fusion, 768 × 1024": {"method": method.lower()} for method in ("HSV", "YCbCr", "PCA")})
-def fusion_row(method):
+def fusion_row(method: str) -> Case:
     rgb = _photo(768, 1024)
     pair = np.dstack([rgb, rgb[::-1, :, 1]])
     return Case(lambda: fuse(pair, method), {"plain NumPy": lambda: plain.fuse(pair, method)}, _within(0.01))
@@ -49,14 +52,14 @@ def fusion_row(method):
         for n, width in [(120, 10_304), (600, 10_304), (20_000, 784)]
     }
 )
-def pca_row(shape):
+def pca_row(shape: tuple[int, int]) -> Case:
     rng = np.random.default_rng(0)
     X = rng.standard_normal(shape, np.float32) / np.sqrt(np.arange(1, shape[1] + 1, dtype=np.float32))
 
-    def variance(model):
+    def variance(model: Any) -> float:
         return model.fit(X).explained_variance_.sum(dtype=float)
 
-    def check(ours, theirs):
+    def check(ours: Any, theirs: Any) -> tuple[bool, str]:
         return ours >= theirs * (1 - 1e-4), f"{ours / theirs:.4f} times the variance kept"
 
     peers = {"scikit-learn": lambda: variance(decomposition.PCA(40, random_state=0))}

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import fft, ndimage
 
 
-def unit(X):
+def unit(X: np.ndarray) -> np.ndarray:
     return X / np.linalg.norm(X, axis=-1, keepdims=True)
 
 
 @cache
-def _gabors():
+def _gabors() -> list[np.ndarray]:
     down, across = np.meshgrid(*2 * [fft.fftfreq(320, 1 / 320)], indexing="ij")
     filters = []
     for scale in range(4):
@@ -22,7 +22,7 @@ def _gabors():
     return filters
 
 
-def gist(image):
+def gist(image: np.ndarray) -> np.ndarray:
     """Of a 256 × 256 image, by full-size float32 transforms, with the filters made once."""
     channels = np.atleast_3d(image).transpose(2, 0, 1).astype(np.float32)
     channels = 255 * (channels - channels.min()) / np.ptp(channels)
@@ -40,7 +40,7 @@ def gist(image):
     return np.ravel(values)
 
 
-def canny(grey):
+def canny(grey: np.ndarray) -> np.ndarray:
     across, down = (
         ndimage.gaussian_filter(grey, 2**0.5, order, mode="nearest") for order in ((0, 1), (1, 0))
     )
@@ -55,7 +55,7 @@ def canny(grey):
     return np.isin(pieces, pieces[ridge & (magnitude > high)])
 
 
-def phog(grey, edges=None):
+def phog(grey: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
     grey = grey.astype(float)
     edges = canny(grey) if edges is None else edges
     down, across = np.gradient(grey)
@@ -72,7 +72,7 @@ def phog(grey, edges=None):
     return np.ravel(values) / (np.sum(values) or 1)
 
 
-def fuse(pair, method):
+def fuse(pair: np.ndarray, method: str) -> np.ndarray:
     rgb, nir = pair[..., :3].astype(np.float32), pair[..., 3:].astype(np.float32)
     if method == "hsv":
         value = rgb.max(axis=2, keepdims=True)
@@ -94,13 +94,15 @@ def fuse(pair, method):
     return np.clip(np.rint(fused), 0, 255).astype(np.uint8)
 
 
-def class_residuals(atoms, owners, queries, codes):
+def class_residuals(
+    atoms: np.ndarray, owners: np.ndarray, queries: np.ndarray, codes: np.ndarray
+) -> np.ndarray:
     """(n, n_classes) squared residuals of dense codes."""
     errors = (queries - codes[:, owners == k] @ atoms[owners == k] for k in np.unique(owners))
     return np.column_stack([np.square(error).sum(axis=1) for error in errors])
 
 
-def crc(X, y, queries, ridge=0.001):
+def crc(X: np.ndarray, y: np.ndarray, queries: np.ndarray, ridge: float = 0.001) -> np.ndarray:
     """(n, n_classes) residuals over code lengths, both squared."""
     X, queries = unit(X.astype(float)), unit(queries.astype(float))
     codes = queries @ np.linalg.solve(X @ X.T + ridge * np.eye(len(X)), X).T
@@ -108,7 +110,7 @@ def crc(X, y, queries, ridge=0.001):
     return class_residuals(X, y, queries, codes) / lengths
 
 
-def nsc(X, y, queries, rank):
+def nsc(X: np.ndarray, y: np.ndarray, queries: np.ndarray, rank: int) -> np.ndarray:
     """(n, n_classes) squared distances to each class's leading subspace."""
     X, queries = unit(X), unit(queries)
     bases = [np.linalg.svd(X[y == k], full_matrices=False)[2][:rank] for k in np.unique(y)]

@@ -1,18 +1,20 @@
 """Rows for the classifiers of vectors. DPL times the fit alone, and SRC the prediction."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_digits
 
 from benchmarks import plain
 from benchmarks.case import Case, case
+from benchmarks.peers import spams_lasso
 from sparsevision.classify import CRC, DPL, LCKSVD, NSC, SRC, DictionaryClassifier
 from sparsevision.data import load_dataset
 from sparsevision.features import Pixels, RandomProjection
-from sparsevision.parallel import n_threads
 
 _DATA_DIR = os.environ.get("SPARSEVISION_DATA")
 _FACES = "YaleB" if _DATA_DIR and Path(_DATA_DIR, "yaleb").is_dir() else "planted 1,216 × 504"
@@ -24,7 +26,7 @@ _PLANTED = {  # classes, samples in each, features
 
 
 @cache
-def _halves(data):
+def _halves(data: str) -> tuple[np.ndarray, ...]:
     """Training samples and labels, then test ones; float32 at unit length."""
     rng = np.random.default_rng(0)
     if data == "digits":
@@ -44,8 +46,8 @@ def _halves(data):
     return X[train], y[train], X[test], y[test]
 
 
-def _as_accurate(labels, slack=1.0):
-    def check(*results):
+def _as_accurate(labels: np.ndarray, slack: float = 1.0) -> Callable[..., tuple[bool, str]]:
+    def check(*results: Any) -> tuple[bool, str]:
         predictions = (result() if callable(result) else result for result in results)
         ours, theirs = (100 * np.mean(predicted == labels) for predicted in predictions)
         return ours >= theirs - slack, f"accuracy {ours:.1f} against {theirs:.1f}"
@@ -53,15 +55,13 @@ def _as_accurate(labels, slack=1.0):
     return check
 
 
-def _same_labels(ours, theirs):
+def _same_labels(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
     same = np.mean(ours == theirs)
     return same >= 0.99, f"{same:.1%} of predictions equal"
 
 
-def _spams_labels(atoms, owners, queries, alpha):
-    import spams
-
-    codes = spams.lasso(queries.T, atoms.T, lambda1=alpha, mode=2, numThreads=n_threads()).T.toarray()
+def _spams_labels(atoms: np.ndarray, owners: np.ndarray, queries: np.ndarray, alpha: float) -> np.ndarray:
+    codes = spams_lasso(queries, atoms, alpha).toarray()
     return plain.class_residuals(atoms, owners, queries, codes).argmin(axis=1)
 
 
@@ -71,12 +71,12 @@ def _spams_labels(atoms, owners, queries, alpha):
         for data, n_atoms, target in [("digits", 14, 2), (_FACES, 14, 5), ("planted 5,000 × 300", 50, 2)]
     }
 )
-def dpl(data, n_atoms, target):
+def dpl(data: str, n_atoms: int, target: float) -> Case:
     from dictlearn.classification import DPLClassifier
 
     X, y, queries, labels = _halves(data)
 
-    def fit(model):
+    def fit(model: Any) -> Callable[[], np.ndarray]:
         model.fit(X, y)
         return lambda: model.predict(queries)
 
@@ -95,7 +95,7 @@ def dpl(data, n_atoms, target):
         ]
     }
 )
-def src(data, alpha, n):
+def src(data: str, alpha: float, n: int) -> Case:
     X, y, queries, _ = _halves(data)
     peers = {"SPAMS": lambda: _spams_labels(X, y, queries[:n], alpha)}
     model = SRC(alpha).fit(X, y)  # only stores the samples at unit length, as the peer gets them
@@ -103,14 +103,14 @@ def src(data, alpha, n):
 
 
 @case({f"CRC, {data}": {"data": data} for data in ("digits", _FACES, "planted 5,000 × 300")})
-def crc(data):
+def crc(data: str) -> Case:
     X, y, queries, _ = _halves(data)
     peers = {"plain NumPy": lambda: plain.crc(X, y, queries).argmin(axis=1)}
     return Case(lambda: CRC().fit(X, y).predict(queries), peers, _same_labels)
 
 
 @case({f"NSC, {data}": {"data": data} for data in (_FACES, "planted 5,000 × 300")})
-def nsc(data):
+def nsc(data: str) -> Case:
     X, y, queries, _ = _halves(data)
     peers = {"plain NumPy": lambda: plain.nsc(X, y, queries, 20).argmin(axis=1)}
     return Case(lambda: NSC(20).fit(X, y).predict(queries), peers, _same_labels)
@@ -122,7 +122,7 @@ def nsc(data):
         for data, n in [("digits", 8), (_FACES, 15)]
     }
 )
-def lc_ksvd(data, n_nonzero):
+def lc_ksvd(data: str, n_nonzero: int) -> Case:
     from dictlearn.classification import LCDLClassifier
 
     X, y, queries, labels = _halves(data)
@@ -130,22 +130,21 @@ def lc_ksvd(data, n_nonzero):
     ours = LCKSVD(15, n_nonzero, **shared)
     peer = LCDLClassifier(15, n_nonzero_coefs=n_nonzero, init_method="trained", **shared)
     peers = {"dictlearn": lambda: peer.fit(X, y).predict(queries)}
-    check = _as_accurate(
-        labels, slack=2.0
-    )  # on faces, either leads by over a point from one split to the next
+    # On faces, either leads by over a point from one split to the next.
+    check = _as_accurate(labels, slack=2.0)
     return Case(lambda: ours.fit(X, y).predict(queries), peers, check)
 
 
 @case(
     {f"Class dictionaries, {data}, 10 rounds": {"data": data} for data in ("digits", "planted 378 × 2,216")}
 )
-def class_dictionaries(data):
+def class_dictionaries(data: str) -> Case:
     from dictlearn import DictionaryLearning
 
     X, y, queries, labels = _halves(data)
     ours = DictionaryClassifier(ridge=0, max_iter=10)
 
-    def peer():
+    def peer() -> np.ndarray:
         learner = DictionaryLearning(20, fit_algorithm="ksvd", n_nonzero_coefs=5, max_iter=10, random_state=0)
         atoms = np.vstack([learner.fit(X[y == k]).components_ for k in np.unique(y)], dtype=np.float32)
         return _spams_labels(np.ascontiguousarray(atoms), np.arange(len(atoms)) // 20, queries, 0.01)

@@ -1,0 +1,115 @@
+"""Rows for the other stages of ScSPM, and for how its encoder scales."""
+
+import tracemalloc
+from typing import Any
+
+import cv2
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from benchmarks import inputs, vlfeat
+from benchmarks.case import Case, case
+from sparsevision import threads
+from sparsevision.classify import LinearSVM
+from sparsevision.dictionary import LassoDictionary
+from sparsevision.encoding import BagOfFeatures, Pyramid
+from sparsevision.features import dense_sift
+from sparsevision.features.sift import patch_corners
+
+
+def _encoder(images: list[np.ndarray]) -> BagOfFeatures:
+    return BagOfFeatures(dictionary=LassoDictionary(max_iter=1), n_descriptors=10_000).fit(images)
+
+
+@case(
+    {
+        "Dense SIFT, 20 images, patch 16, step 8, one thread": {"patch": 16, "step": 8, "target": 8},
+        "Dense SIFT, 20 images, patch 24, step 4, one thread": {"patch": 24, "step": 4, "target": 2},
+    }
+)
+def sift_row(patch: int, step: int, target: float) -> Case:
+    images = inputs.scenes(20)[0]
+    greys = [image / np.float32(255) for image in images]
+    cv2.setNumThreads(1)
+
+    def keypoints(image: np.ndarray) -> list[cv2.KeyPoint]:
+        rows, columns = (patch_corners(side, patch, step) + patch / 2 for side in image.shape)
+        return [
+            cv2.KeyPoint(x, y, patch / 6, 0) for y in rows for x in columns
+        ]  # OpenCV's patch is 6 sizes wide
+
+    def check(ours: list[np.ndarray], theirs: list[np.ndarray]) -> tuple[bool, str]:
+        """The three define SIFT differently; the tests hold ours to Yang's."""
+        counts = [sum(values.size for values in result) // 128 for result in (ours, theirs)]
+        return counts[0] >= 0.9 * counts[1], "{:,} descriptors against {:,}".format(*counts)
+
+    opencv, grids = cv2.SIFT_create(), [keypoints(image) for image in images]
+    peers = {
+        "VLFeat, fast mode": lambda: [vlfeat.dense_sift(grey, patch, step)[0] for grey in greys],
+        "OpenCV": lambda: [opencv.compute(*pair)[1] for pair in zip(images, grids, strict=True)],
+    }
+    return Case(lambda: [dense_sift(image, patch, step) for image in images], peers, check, target)
+
+
+def _svm_case(X: np.ndarray, y: np.ndarray, target: float) -> Case:
+    def objective(model: Any) -> float:
+        slack = 1 - np.where(y[:, None] == model.classes_, 1, -1) * model.decision_function(X)
+        return np.square(model.coef_).sum() / 2 + model.C * np.square(np.maximum(slack, 0)).sum()
+
+    def check(*models: Any) -> tuple[bool, str]:
+        ours, theirs = map(objective, models)
+        return ours <= 1.001 * theirs, f"objective {ours / theirs:.4f} of the peer's"
+
+    peers = {"LinearSVC": lambda: LinearSVC(C=5, random_state=0).fit(X, y)}
+    return Case(lambda: LinearSVM(5).fit(X, y), peers, check, target)
+
+
+@case({"Linear SVM fit, 750 × 21,504 pooled codes": {"n": 750}})
+def wide_svm(n: int) -> Case:
+    images, labels = inputs.scenes(n)
+    return _svm_case(Pyramid().transform(_encoder(images).transform(images)), labels, target=8)
+
+
+@case({"Linear SVM fit, 20,000 × 200 planted, 10 classes": {"n": 20_000}})
+def tall_svm(n: int) -> Case:
+    X, atoms = inputs.planted(n, 100, 200)
+    return _svm_case(X, (X @ atoms.T).argmax(axis=1) % 10, target=2)
+
+
+@case({"ScSPM encoding, 150 images, two cores against one": {"n": 150}})
+def two_cores(n: int) -> Case:
+    images = inputs.scenes(n)[0]
+    encoder = _encoder(images)
+
+    def encode(n_jobs: int) -> np.ndarray:
+        with threads(n_jobs):
+            return encoder.transform(images)
+
+    def check(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
+        same = np.array_equal(ours, theirs)
+        return same, "the same bits" if same else "different vectors"
+
+    return Case(lambda: encode(2), {"ours on one core": lambda: encode(1)}, check, target=1.8)
+
+
+@case({"ScSPM encoding, 600 images against ten times 60": {"n": 60}})
+def ten_times(n: int) -> Case:
+    images = inputs.scenes(n)[0]
+    encoder = _encoder(images)
+
+    def working_bytes(copies: int) -> int:
+        tracemalloc.start()
+        try:
+            vectors = encoder.transform(copies * images)
+            return tracemalloc.get_traced_memory()[1] - vectors.nbytes
+        finally:
+            tracemalloc.stop()
+
+    def check(*_: np.ndarray) -> tuple[bool, str]:
+        many, few = working_bytes(10), working_bytes(1)
+        return many <= 1.25 * few, f"{many / 1e6:.0f} MB besides the vectors, against {few / 1e6:.0f} MB"
+
+    peers = {"ours on a tenth, scaled": lambda: encoder.transform(images)}
+    return Case(
+        lambda: encoder.transform(10 * images), peers, check, target=0.9, peer_share=0.1, warm_up=False
+    )
