@@ -1,0 +1,1 @@
+"""Runs the papers' experiments and compares them with pinned results. Run it with `scripts/reproduce`."""

@@ -1,0 +1,14 @@
+# Every paper's experiments. A run's name is its experiment's unless it has a `name`.
+# `spread: 1` narrows the tolerance of runs that learn no dictionary.
+page: ../docs/results.md
+runs:
+  - {experiment: lscard_scene15}
+  - {experiment: lscard_caltech101}
+  - {experiment: lscard_corel10}
+  - {experiment: edge_shift_orl, spread: 1}
+  - {experiment: pca_dpl_yaleb}
+  - {experiment: pca_dpl_ar}
+  - {experiment: pca_dpl_mnist}
+  - {experiment: hsv_fusion_rgbnir, spread: 1}
+  - {experiment: hsv_fusion_features, spread: 1}
+  - {experiment: hsv_fusion_dictionaries}

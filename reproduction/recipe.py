@@ -1,0 +1,72 @@
+"""A recipe: a YAML file that lists runs. Its pins are the CSV file of the same name."""
+
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sparsevision.cli.arguments import parse_arguments
+from sparsevision.cli.command import Command
+from sparsevision.cli.spec import specs_of
+from sparsevision.data import is_present
+from sparsevision.errors import InputError
+
+ROOT = Path(__file__).parents[1]
+
+
+@dataclass
+class Entry:
+    name: str  # of its run folder
+    experiment: str | None  # None is the quickstart
+    overrides: list[str] = field(default_factory=list)
+    required: bool = False  # whether it is a failure if the dataset is absent
+    spread: float = 2.5  # see `pins.tolerance`
+
+    @property
+    def arguments(self) -> list[str]:
+        return [f"experiment={self.experiment}"] * bool(self.experiment) + self.overrides
+
+    @cached_property
+    def _config(self) -> dict[str, Any]:
+        return specs_of(Command(parse_arguments(self.arguments)))[0].config
+
+    @property
+    def dataset(self) -> str:
+        return self._config["dataset"]["name"]
+
+    def has_data(self) -> bool:
+        """Whether it can run without a download."""
+        return bool(self._config["dataset"].get("path")) or is_present(self.dataset, self._config["data_dir"])
+
+    def run(self, folder: Path) -> bool:
+        """Whether run.py succeeded. Its progress and errors show; its tables stay in the folder."""
+        command = [sys.executable, str(ROOT / "run.py"), *self.arguments, f"output_dir={folder}"]
+        return subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0
+
+
+@dataclass
+class Recipe:
+    entries: list[Entry]
+    pins: Path
+    page: Path | None  # where its tables are written, if anywhere
+
+
+def read_recipe(name: str) -> Recipe:
+    """`full`, `quick`, or a path."""
+    path = Path(name) if name.endswith(".yaml") else Path(__file__).with_name(f"{Path(name).name}.yaml")
+    if not path.is_file():
+        raise InputError(f"there is no recipe '{name}'; give full, quick or the path of a .yaml file")
+    try:
+        fields = yaml.safe_load(path.read_bytes())
+        entries = [Entry(**{"name": entry["experiment"]} | entry) for entry in fields["runs"]]
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is not a recipe ({error}); see docs/development.md") from error
+    if len({entry.name for entry in entries}) < len(entries):
+        raise InputError(f"{path} has two runs of one name; give each its own `name`")
+    return Recipe(
+        entries, path.with_suffix(".csv"), path.parent / fields["page"] if "page" in fields else None
+    )
