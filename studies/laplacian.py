@@ -1,7 +1,7 @@
 """What the template count and the scale of the graph's weights are worth to LSCARD, and its two mechanisms.
 
-Run as `python studies/laplacian.py DATA_DIR`. It reads only the training images of Scene-15's first split with
-100 per class, and scores the SVM by 5-fold cross-validation among them.
+Run as `python studies/laplacian.py DATA_DIR`. It reads only the training images of Scene-15's first split
+with 100 per class, and scores the SVM by 5-fold cross-validation among them.
 """
 
 import sys

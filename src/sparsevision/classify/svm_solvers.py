@@ -24,10 +24,10 @@ def solve_dual(
     order, skip = np.arange(n), 0.5
     for done in range(1, max_iter + 1):
         worst = 0.0
-        for i in range(n - 1, 0, -1):  # a fixed pseudo-random order; a cyclic one converges far more slowly
+        for last in range(n - 1, 0, -1):  # a fixed shuffle; a cyclic order converges far more slowly
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            j = np.int64(state >> np.uint64(33)) % (i + 1)
-            order[i], order[j] = order[j], order[i]
+            other = np.int64(state >> np.uint64(33)) % (last + 1)
+            order[last], order[other] = order[other], order[last]
         for i in order:
             slope = y[i] * (scores[i] + b + rho * imbalance + softness * beta[i]) - 1
             violation = abs(slope) if beta[i] else max(-slope, 0.0)

@@ -24,4 +24,4 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a part of a kernel: it is inlined, allocates nothing, and so counts no references."""
-    return njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return njit(**_OPTIONS | {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True})(function)

@@ -120,12 +120,12 @@ def _define(function: Callable[..., Any], operation: Callable[..., Any]) -> None
     apply = _lanewise(operation)
 
     # numba wants the typing function and its result to have one fixed, unannotated list of arguments.
-    by_count = {
+    by_count: dict[int, Any] = {
         1: lambda a: (lambda a: apply((a,))) if isinstance(a, Vector) else None,
         2: lambda a, b: (lambda a, b: apply((a, b))) if isinstance(a, Vector) else None,
         4: lambda a, b, c, d: (lambda a, b, c, d: apply((a, b, c, d))) if isinstance(a, Vector) else None,
     }
-    options = {"forceinline": True, "no_cpython_wrapper": True}
+    options: Any = {"forceinline": True, "no_cpython_wrapper": True}
     overload(function, jit_options=options)(by_count[operation.__code__.co_argcount - 1])
 
 
