@@ -11,14 +11,14 @@ from threadpoolctl import threadpool_info
 from sparsevision.parallel import n_threads
 
 _BATCH = 512  # trainDL's default
+_WITH_AVX2 = ("Haswell", "Zen", "SkylakeX", "Cooperlake", "SapphireRapids")  # as NumPy's OpenBLAS names them
 
 
 @cache
 def _spams() -> ModuleType:
-    """Its wheel's OpenBLAS is old and takes newer processors for very old ones, so give it NumPy's choice."""
-    for library in threadpool_info():
-        if kernels := library.get("architecture"):
-            os.environ.setdefault("OPENBLAS_CORETYPE", kernels.replace("SapphireRapids", "SkylakeX"))
+    """Its wheel's OpenBLAS falls back to SSE on processors newer than itself. Its best kernels are AVX2."""
+    if any(library.get("architecture") in _WITH_AVX2 for library in threadpool_info()):
+        os.environ.setdefault("OPENBLAS_CORETYPE", "Haswell")
     import spams
 
     return spams
