@@ -1,6 +1,18 @@
 """Descriptors and their codes → one vector per image."""
 
+from sparsevision.encoding.aggregation import VLAD, FisherVector
 from sparsevision.encoding.bag import BagOfFeatures
+from sparsevision.encoding.concatenation import Concatenation
+from sparsevision.encoding.hierarchy import Hierarchy
+from sparsevision.encoding.mixture import GaussianMixture
 from sparsevision.encoding.pyramid import Pyramid
 
-__all__ = ["BagOfFeatures", "Pyramid"]
+__all__ = [
+    "VLAD",
+    "BagOfFeatures",
+    "Concatenation",
+    "FisherVector",
+    "GaussianMixture",
+    "Hierarchy",
+    "Pyramid",
+]
