@@ -64,8 +64,8 @@ class _SVM(Classifier):
 class LinearSVM(_SVM):
     """min ½‖w‖² + C Σ max(0, 1 − y(w·x + b))² for each class, as `LinearSVC` but with b free.
 
-    Wide data is solved on its Gram matrix, and tall data by Newton's method. X may be a `LazyMatrix`, which goes
-    through a temporary file. `tol` bounds the error in each margin.
+    Wide data is solved on its Gram matrix, and tall data by Newton's method. X may be a `LazyMatrix`,
+    which goes through a temporary file. `tol` bounds the error in each margin.
     """
 
     def _validate(self, X: Any, *, reset: bool) -> Any:

@@ -17,11 +17,9 @@ def solve_dual(
     """
     n, softness = len(y), 1 / (2 * C)
     beta, scores = np.zeros(n), np.zeros(n)
-    rho = softness
-    for i in range(n):
-        rho += gram[i, i] / n
-    rho, b, imbalance, state = rho / 16, (y > 0).mean() * 2 - 1, 0.0, np.uint64(88172645463325252)
-    order, skip = np.arange(n), 0.5
+    rho = (softness + np.diag(gram).mean()) / 16
+    b, imbalance, skip = (y > 0).mean() * 2 - 1, 0.0, 0.5
+    order, state = np.arange(n), np.uint64(1)
     for done in range(1, max_iter + 1):
         worst = 0.0
         for last in range(n - 1, 0, -1):  # a fixed shuffle; a cyclic order converges far more slowly
