@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -11,6 +12,20 @@ class InputError(ValueError):
 def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a name that doesn't exist, with the nearest one that does."""
     names = sorted(map(str, known))
-    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
-    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from: {', '.join(names) or 'none'}"
+    lowered = {known_name.lower(): known_name for known_name in names}
+    nearest = get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5)
+    hint = (
+        f"did you mean '{lowered[nearest[0]]}'?" if nearest else f"choose from: {', '.join(names) or 'none'}"
+    )
     return InputError(f"unknown {kind} '{name}'; {hint}")
+
+
+def existing(value: object, key: str) -> Path:
+    """The path that the setting `key` names, which must exist."""
+    try:
+        path = Path(str(value)).expanduser()
+        path.stat()
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"
+        raise InputError(f"{value} {cause}; check {key}") from error
+    return path

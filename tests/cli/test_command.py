@@ -90,7 +90,8 @@ def test_a_setting_that_nothing_selected_reads_gets_a_note(specs, capsys):
         ("methods.crc.pipeline.classify._target_=sparsevision.classify.CRCC", "unknown name in"),
         ("methods.crc.pipeline.classify._target_=nowhere.Thing", "No module named 'nowhere'"),
         ("~methods.crc.pipeline.classify", "end it with a classifier"),
-        ("methods=src params.alpha=abc", "methods.src.pipeline.classify.alpha must be"),
+        ("methods=src params.alpha=abc", "params.alpha must be a number"),
+        ("methods=src params.alpha=-1", "methods.src.pipeline.classify.alpha must be"),
         ("methods=src params.alpha=[1,2]", "methods.src.pipeline.classify.alpha must be"),
         ("params.crc_ridge=${nothing}", "nothing"),
         ("params.crc_ridge=???", "crc_ridge"),
@@ -152,9 +153,20 @@ def test_a_method_that_needs_images_is_refused_by_name(refused, small):
     assert "scspm" in refused(*small, "methods=[crc,scspm]")
 
 
-@pytest.mark.parametrize("argv", ["--help", "sed=1", "methods=scr", "params.alhpa=1", "seed=abc"])
+@pytest.mark.parametrize(
+    "argv",
+    [
+        "--help",
+        "sed=1",
+        "methods=scr",
+        "seed=abc",
+        "params.alhpa=1",
+        "params.alpha=abc",
+        "dataset=folder dataset.path=nowhere",
+    ],
+)
 def test_help_and_config_errors_import_nothing_heavy(shell, argv):
-    ended = shell(argv, python=("-X", "importtime", "-m", "sparsevision"))
+    ended = shell(*argv.split(), python=("-X", "importtime", "-m", "sparsevision"))
     imported = {line.rpartition("|")[2].strip() for line in ended.err.splitlines()}
     assert ended.status == (0 if argv == "--help" else 2)
     assert not imported & {"numpy", "sklearn"}

@@ -1,6 +1,7 @@
 """What can be refused from the config alone, before NumPy is imported."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,9 +10,10 @@ from sparsevision.cli.catalog import Catalog
 from sparsevision.cli.command import PATHS
 from sparsevision.cli.composition import known_keys
 from sparsevision.cli.entry import TASKS
-from sparsevision.errors import InputError, unknown
+from sparsevision.errors import InputError, existing, unknown
 
 _METHOD_KEYS = ("label", "citation", "pipeline")
+_NUMERIC_PARAM = re.compile(r"\$\{oc\.select:params\.(\w+),-?\d[\d.e-]*\}")  # its default is a number
 _NEEDS = {"train": ["model"], "predict": ["model", "input"], "report": ["output_dir"]}
 
 
@@ -94,6 +96,16 @@ def check_values(config: dict[str, Any], catalog: Catalog) -> None:
             for name in filter(None, (entry["method"], entry.get("beats"))):
                 if name not in methods:
                     raise unknown(f"method in {key}[{index}]", name, methods)
+
+
+def check_single_job(raw: dict[str, Any], config: dict[str, Any]) -> None:
+    """What a sweep leaves to each job, so that one bad value makes a hole and not an end."""
+    for name in _NUMERIC_PARAM.findall(str(raw)):
+        for value in listed(config["params"].get(name)):
+            if isinstance(value, str):
+                raise InputError(f"params.{name} must be a number, not {value!r}")
+    if config["task"] in ("evaluate", "train") and (path := config["dataset"].get("path")):
+        existing(path, "dataset.path")
 
 
 def _check_task(config: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ import platformdirs
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from sparsevision.cli.catalog import Catalog, params_in
-from sparsevision.cli.checks import check_structure, check_values, listed
+from sparsevision.cli.checks import check_single_job, check_structure, check_values, listed
 from sparsevision.cli.command import PATHS, READING, Command, Setting
 from sparsevision.cli.composition import composed, experiment_in, explained
 from sparsevision.errors import InputError
@@ -73,6 +73,8 @@ def _spec(command: Command, settings: list[Setting], notes: dict[str, None]) -> 
     with explained(catalog, settings):
         resolved: dict[str, Any] = {"methods": {}, "protocols": {}} | _plain(config)
         check_values(resolved, catalog)
+        if len(command.jobs) == 1:
+            check_single_job(raw, resolved)
         variants = list(_variants(config))
     notes.update(dict.fromkeys(_unread(raw, typed)))
     for name in set(listed(resolved["vary"] or [])) & params_in(str(raw.get("protocols"))):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sparsevision.errors import InputError, unknown
+from sparsevision.errors import InputError, existing, unknown
 
 _TREE = {"path": None, "skip_bad": False}
 _OWN_IMAGES = {**_TREE, "bit_depth": None}
@@ -69,13 +69,3 @@ def checked(key: str, value: Any, default: Any) -> Any:
     if not isinstance(value, str | int | float | Path) or value == "":
         raise InputError(f"dataset.{key} must be a single name, not {value!r}")
     return existing(value, f"dataset.{key}") if key in ("path", "root") else str(value)
-
-
-def existing(value: object, key: str) -> Path:
-    try:
-        path = Path(str(value)).expanduser()
-        path.stat()
-    except (OSError, RuntimeError, ValueError) as error:
-        cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"
-        raise InputError(f"{value} {cause}; check {key}") from error
-    return path

@@ -9,9 +9,9 @@ from sparsevision.data import arrays
 from sparsevision.data.assemble import kind_of, row_names
 from sparsevision.data.files import Entry, is_image, passed_over, portable, walk
 from sparsevision.data.layouts import pair_up, scene_of
-from sparsevision.data.options import checked, existing
+from sparsevision.data.options import checked
 from sparsevision.dataset import Kind
-from sparsevision.errors import InputError
+from sparsevision.errors import InputError, existing
 
 _EXPECTED = {
     "images": "an image or a folder of images",

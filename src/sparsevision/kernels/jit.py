@@ -24,4 +24,5 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a part of a kernel: it is inlined, allocates nothing, and so counts no references."""
-    return njit(**_OPTIONS | {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+    return njit(**_OPTIONS, **options)(function)
