@@ -14,10 +14,9 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     names = sorted(map(str, known))
     lowered = {known_name.lower(): known_name for known_name in names}
     nearest = get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5)
-    hint = (
-        f"did you mean '{lowered[nearest[0]]}'?" if nearest else f"choose from: {', '.join(names) or 'none'}"
-    )
-    return InputError(f"unknown {kind} '{name}'; {hint}")
+    if nearest:
+        return InputError(f"unknown {kind} '{name}'; did you mean '{lowered[nearest[0]]}'?")
+    return InputError(f"unknown {kind} '{name}'; choose from: {', '.join(names) or 'none'}")
 
 
 def existing(value: object, key: str) -> Path:

@@ -8,7 +8,8 @@ AWKWARD = ["照片", "a=b", "photos (1)", "#1", "2024", "1e3", "no", "a,b", "it'
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_paths_stand_as_typed(specs, name):
+def test_paths_stand_as_typed(specs, name, workplace):
+    (workplace / name).mkdir(parents=True)
     (spec,) = specs("methods=crc", "dataset=folder", f"dataset.path={name}", f"output_dir={name}")
     assert spec.config["dataset"]["path"] == spec.config["output_dir"] == name
 
