@@ -21,6 +21,18 @@ runs:
   - experiment: pca_dpl_yaleb
     overrides: [protocols=fraction, splits=0, params.lc_max_iter=10, params.lc_init_iter=5]
     required: true
+  - experiment: hierarchy_scene15
+    overrides:
+      - methods=[hierarchy,hierarchy_tuned,fisher]
+      - protocols=per_class
+      - splits=0
+      - params.n_atoms=256
+      - params.n_descriptors=30000
+      - params.n_blocks=8000
+      - params.n_words=32
+      - params.fisher_step=8
+      - params.step=16
+    required: true
   - experiment: hsv_fusion_rgbnir
     overrides: ["methods=[rgb,nir,hsv]", protocols=per_class, "splits=[0,1,2,3,4]"]
     required: true
