@@ -1,0 +1,35 @@
+# @package _global_
+# Single and joined descriptors by sampling step, coded by LLC
+defaults:
+  - override /dataset: caltech101
+  - override /methods: [llc, llc_edge_sift, llc_kdes, llc_sift_edge_sift, llc_sift_kdes]
+  - override /protocols: [per_class]
+title: Descriptors and sampling steps on Caltech-101
+citation: Guo, Wang and Zhang 2016
+metric: mean_class_accuracy
+params:
+  n_train: 30
+  n_repeats: 3
+  step: [6, 7, 8, 9, 10]
+vary: [step]
+tables:
+  agreement: [llc, llc_kdes, llc_sift_kdes]
+claims:
+  - text: SIFT with KDES-S beats SIFT
+    method: llc_sift_kdes
+    beats: llc
+    metric: mean_class_accuracy
+    protocol: train_30
+    source: Guo, Wang and Zhang 2016
+  - text: SIFT with KDES-S beats KDES-S
+    method: llc_sift_kdes
+    beats: llc_kdes
+    metric: mean_class_accuracy
+    protocol: train_30
+    source: Guo, Wang and Zhang 2016
+  - text: SIFT with KDES-S beats SIFT with Edge-SIFT
+    method: llc_sift_kdes
+    beats: llc_sift_edge_sift
+    metric: mean_class_accuracy
+    protocol: train_30
+    source: Guo, Wang and Zhang 2016

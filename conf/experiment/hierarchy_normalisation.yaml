@@ -1,0 +1,28 @@
+# @package _global_
+# Cells weighted by area, equal, or not normalised. For scenes, add dataset=scene15 params.n_train=100
+defaults:
+  - override /dataset: caltech101
+  - override /methods: [hierarchy, hierarchy_unweighted, hierarchy_whole]
+  - override /protocols: [per_class]
+title: Normalisation of cells on Caltech-101
+citation: Guo, Wang and Zhang 2016
+metric: mean_class_accuracy
+params:
+  n_train: 30
+  n_repeats: 3
+claims:
+  - text: Normalising each cell beats normalising the whole
+    method: hierarchy
+    beats: hierarchy_whole
+    metric: mean_class_accuracy
+    protocol: train_30
+    source: Guo, Wang and Zhang 2016
+  - text: Weighing cells by their area helps
+    method: hierarchy
+    beats: hierarchy_unweighted
+    metric: mean_class_accuracy
+    protocol: train_30
+    source: Guo, Wang and Zhang 2016
+published:
+  - {method: hierarchy, protocol: train_30, metric: mean_class_accuracy, value: 81.86, source: "Guo, Wang and Zhang 2016"}
+  - {method: hierarchy_whole, protocol: train_30, metric: mean_class_accuracy, value: 78.82, source: "Guo, Wang and Zhang 2016"}
