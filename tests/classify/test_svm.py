@@ -10,7 +10,9 @@ from sparsevision import lazy, threads
 from sparsevision.classify import IntersectionSVM, LinearSVM
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
-wide_and_tall = pytest.mark.parametrize("shape", [(90, 300), (600, 12)], ids=["wide", "tall"])
+wide_and_tall = pytest.mark.parametrize(
+    "shape", [(90, 300), (600, 12), (600, 260)], ids=["wide", "tall", "tall and broad"]
+)
 
 
 def problem(n, width, n_classes=3, dtype=np.float64):

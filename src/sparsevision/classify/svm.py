@@ -16,7 +16,10 @@ from sparsevision.classify.svm_spill import column_blocks
 from sparsevision.footprint import Footprint
 from sparsevision.kernels.jit import kernel
 from sparsevision.parallel import chunks, n_threads, parallel_map
-from sparsevision.products import gram_matrix, inner_products
+from sparsevision.products import gram_matrix, inner_products, squared_norms
+
+# A Newton step costs the cube of the features. Descent's passes grow with C times the samples' variance.
+_NEWTON_FEATURES, _DESCENT_STIFFNESS = 256, 20
 
 
 class _SVM(Classifier):
@@ -31,11 +34,13 @@ class _SVM(Classifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _each_class(self, solve: Any, data: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
+    def _each_class(self, solve: Any, data: tuple, y: np.ndarray) -> list[np.ndarray]:
         """The solver's results, stacked over the classes. Two classes are one problem, mirrored."""
         binary = len(self.classes_) == 2
         results = parallel_map(
-            lambda c: solve(data, np.where(y == c, 1.0, -1.0), float(self.C), float(self.tol), self.max_iter),
+            lambda c: solve(
+                *data, np.where(y == c, 1.0, -1.0), float(self.C), float(self.tol), self.max_iter
+            ),
             range(binary, len(self.classes_)),
         )
         *parts, rounds = map(np.array, zip(*results, strict=True))
@@ -55,7 +60,7 @@ class _SVM(Classifier):
         shift = (means - means.mean() / 2).astype(gram.dtype)
         gram -= shift  # centring changes only b, and takes away the eigenvalue that slows the descent
         gram -= shift[:, None]
-        weights, offsets = self._each_class(solve_dual, gram, y)
+        weights, offsets = self._each_class(solve_dual, (gram, gram.diagonal().copy(), True), y)
         weights -= weights.mean(axis=1, keepdims=True)
         self.intercept_ = offsets - weights @ means
         return weights.astype(gram.dtype)
@@ -64,8 +69,9 @@ class _SVM(Classifier):
 class LinearSVM(_SVM):
     """min ½‖w‖² + C Σ max(0, 1 − y(w·x + b))² for each class, as `LinearSVC` but with b free.
 
-    Wide data is solved on its Gram matrix, and tall data by Newton's method. X may be a `LazyMatrix`,
-    which goes through a temporary file. `tol` bounds the error in each margin.
+    Wide data is solved by coordinate descent on its Gram matrix. Tall data is solved by the same descent on
+    the samples if it is well scaled, and otherwise by Newton's method. X may be a `LazyMatrix`, which goes
+    through a temporary file. `tol` bounds the error in each margin.
     """
 
     def _validate(self, X: Any, *, reset: bool) -> Any:
@@ -78,11 +84,17 @@ class LinearSVM(_SVM):
             self._fit_wide(X, y)
             return
         X = np.asarray(X)
-        mean, design = X.mean(axis=0, dtype=np.float64), np.ones((len(X), X.shape[1] + 1), X.dtype)
-        assert_all_finite(mean, input_name="X")  # lazy rows are not checked beforehand
-        np.subtract(X, mean, out=design[:, :-1], casting="same_kind")
-        (w,) = self._each_class(solve_primal, design, y)
-        self.coef_, self.intercept_ = w[:, :-1].astype(X.dtype), w[:, -1] - w[:, :-1] @ mean
+        mean = X.mean(axis=0, dtype=np.float64).astype(X.dtype)
+        centred = np.subtract(X, mean, order="C")
+        squares = squared_norms(centred)
+        if X.shape[1] >= _NEWTON_FEATURES and self.C * squares.mean() <= _DESCENT_STIFFNESS:
+            weights, offsets = self._each_class(solve_dual, (centred, squares, False), y)
+            self.coef_ = inner_products(weights.astype(X.dtype), centred.T)
+        else:
+            centred = np.column_stack([centred, np.ones(len(X), X.dtype)])
+            (w,) = self._each_class(solve_primal, (centred,), y)
+            self.coef_, offsets = w[:, :-1].astype(X.dtype), w[:, -1]
+        self.intercept_ = offsets - self.coef_ @ mean.astype(np.float64)
 
     def _fit_wide(self, X: Any, y: np.ndarray) -> None:
         gram = np.zeros((len(X), len(X)), X.dtype)
@@ -106,7 +118,7 @@ class LinearSVM(_SVM):
         width = n_features or 0
         size = 4 * n_samples * width
         if not _is_wide(n_samples, width):
-            return Footprint(n_classes, 2 * size + 32 * n_threads() * width**2)
+            return Footprint(n_classes, 3 * size + 32 * n_threads() * width**2)
         memory = 4 * n_samples**2 + 8 * n_classes * width + min(size, lazy.MAX_BYTES)
         return Footprint(n_classes, memory, size if size > lazy.MAX_BYTES else 0)
 

@@ -3,43 +3,60 @@
 import numpy as np
 from scipy import linalg
 
-from sparsevision.kernels.jit import kernel
+from sparsevision.kernels.jit import helper, kernel
+from sparsevision.kernels.vectors import add_scaled, dot
 from sparsevision.parallel import chunks
+
+
+@helper
+def _shuffle(order: np.ndarray, n: int, seed: int) -> None:
+    """The first n, repeatably. A cyclic order converges far more slowly."""
+    state = np.uint64(seed)
+    for last in range(n - 1, 0, -1):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = np.int64(((state >> np.uint64(32)) * np.uint64(last + 1)) >> np.uint64(32))
+        order[last], order[other] = order[other], order[last]
 
 
 @kernel
 def solve_dual(
-    gram: np.ndarray, y: np.ndarray, C: float, tol: float, max_iter: int
+    rows: np.ndarray, diagonal: np.ndarray, is_gram: bool, y: np.ndarray, C: float, tol: float, max_iter: int
 ) -> tuple[np.ndarray, float, int]:
-    """Coordinate descent on a centred Gram matrix K: (β, b, passes made), where the scores are Kβ + b.
+    """Coordinate descent (Hsieh et al. 2008): (β, b, passes made), where the scores are Kβ + b.
 
-    The dual's constraint Σβ = 0 is held by an augmented Lagrangian with weight ρ, whose multiplier is b.
+    `rows` is K, the Gram matrix of the centred samples, or else those samples; `diagonal` is K's. The dual's
+    constraint Σβ = 0 is held by an augmented Lagrangian with weight ρ, whose multiplier is b. A sample well
+    outside the margin is set aside until the rest have converged.
     """
     n, softness = len(y), 1 / (2 * C)
-    beta, scores = np.zeros(n), np.zeros(n)
-    rho = (softness + np.diag(gram).mean()) / 16
-    b, imbalance, skip = (y > 0).mean() * 2 - 1, 0.0, 0.5
-    order, state = np.arange(n), np.uint64(1)
+    beta, order = np.zeros(n), np.arange(n)
+    combined = np.zeros(rows.shape[1], rows.dtype)  # Σβ·rows: the scores Kβ, or w
+    rho = (softness + diagonal.mean()) / 16
+    b, imbalance, previous, n_active = (y > 0).mean() * 2 - 1, 0.0, 2.0, n
     for done in range(1, max_iter + 1):
-        worst = 0.0
-        for last in range(n - 1, 0, -1):  # a fixed shuffle; a cyclic order converges far more slowly
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = np.int64(state >> np.uint64(33)) % (last + 1)
-            order[last], order[other] = order[other], order[last]
-        for i in order:
-            slope = y[i] * (scores[i] + b + rho * imbalance + softness * beta[i]) - 1
+        _shuffle(order, n_active, done)
+        worst, n_seen, n_active = 0.0, n_active, 0
+        for place in range(n_seen):
+            i = order[place]
+            score = combined[i] if is_gram else dot(rows[i], combined)
+            slope = y[i] * (score + b + rho * imbalance + softness * beta[i]) - 1
+            if beta[i] == 0 and slope > previous and not is_gram:
+                continue
+            order[place], order[n_active] = order[n_active], i
+            n_active += 1
             violation = abs(slope) if beta[i] else max(-slope, 0.0)
             worst = max(worst, violation)
-            if violation > skip:  # a step costs a row of K, so small ones wait
-                new = y[i] * max(0.0, y[i] * beta[i] - slope / (gram[i, i] + softness + rho))
-                change, beta[i], row = new - beta[i], new, gram[i]
-                imbalance += change
-                for j in range(n):
-                    scores[j] += change * row[j]
+            if violation > max(tol / 2, previous / 4 * is_gram):  # with K, looking is free and a step is not
+                new = y[i] * max(0.0, y[i] * beta[i] - slope / (diagonal[i] + softness + rho))
+                add_scaled(combined, new - beta[i], rows[i])
+                imbalance += new - beta[i]
+                beta[i] = new
         b += rho * imbalance
+        previous = worst
         if max(worst, abs(rho * imbalance)) <= tol:
-            return beta, b, done
-        skip = max(tol / 2, worst / 4)
+            if n_seen == n:
+                return beta, b, done
+            n_active, previous = n, 0.05
     return beta, b, max_iter
 
 

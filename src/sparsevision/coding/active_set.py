@@ -16,6 +16,7 @@ import numpy as np
 
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.kernels.simd import LANES, best_lane, if_greater, load, store, total, zeros
+from sparsevision.kernels.vectors import dot
 
 _BLOCK = 16  # lanes for the k-sized arrays
 
@@ -64,10 +65,7 @@ def _ensure_row(j: int, atoms: np.ndarray, gram: np.ndarray, ready: np.ndarray) 
     """A few signals touch few rows of G, so those are computed as they are needed."""
     if not ready[j]:
         for i in range(len(ready)):
-            value = gram.dtype.type(0)
-            for m in range(atoms.shape[1]):
-                value += atoms[i, m] * atoms[j, m]
-            gram[j, i] = value
+            gram[j, i] = dot(atoms[i], atoms[j])
         for i in range(len(ready), gram.shape[1]):
             gram[j, i] = 0
         ready[j] = True

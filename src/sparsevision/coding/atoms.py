@@ -9,6 +9,7 @@ from scipy import sparse
 
 from sparsevision.kernels.jit import kernel
 from sparsevision.kernels.simd import aligned, padded
+from sparsevision.kernels.vectors import add_scaled
 from sparsevision.products import gram_matrix
 
 _scratch = threading.local()
@@ -59,6 +60,4 @@ def _sparse_product(
         target = out[i]
         target[:] = 0
         for entry in range(indptr[i], indptr[i + 1]):
-            value, row = data[entry], right[indices[entry]]
-            for j in range(len(row)):
-                target[j] += value * row[j]
+            add_scaled(target, data[entry], right[indices[entry]])

@@ -10,6 +10,7 @@ from sparsevision.coding.batches import checked, code_all
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.kernels.selection import take_largest
 from sparsevision.kernels.simd import LANES
+from sparsevision.kernels.vectors import dot
 from sparsevision.products import squared_norms
 
 _REGULARISER = 1e-4  # times the local covariance's trace, as in the authors' code
@@ -83,10 +84,7 @@ def _code_rows(
             for m in range(n_features):
                 offsets[b, m] = atoms[nearest[i, b], m] - X[i, m]
             for a in range(b + 1):
-                value = X.dtype.type(0)
-                for m in range(n_features):
-                    value += offsets[a, m] * offsets[b, m]
-                covariance[a, b] = value
+                covariance[a, b] = dot(offsets[a], offsets[b])
             trace += covariance[b, b]
         for a in range(k):
             covariance[a, a] += _REGULARISER * trace if trace > 0 else 1.0

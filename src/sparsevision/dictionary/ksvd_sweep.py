@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 
 from sparsevision.coding.atoms import Atoms
 from sparsevision.kernels.jit import helper, kernel
+from sparsevision.kernels.vectors import add_scaled, dot
 from sparsevision.parallel import chunks, parallel_map
 from sparsevision.products import gram_matrix, inner_products, squared_norms, unit_rows
 
@@ -66,21 +67,6 @@ def _span(X: Any, atoms: np.ndarray, codes: sparse.csr_array) -> tuple[np.ndarra
 
 
 @helper
-def _dot(x: np.ndarray, y: np.ndarray) -> float:
-    value = x.dtype.type(0)
-    for m in range(len(x)):
-        value += x[m] * y[m]
-    return value
-
-
-@helper
-def _add(target: np.ndarray, amount: float, x: np.ndarray) -> None:
-    amount = target.dtype.type(amount)
-    for m in range(len(x)):
-        target[m] += amount * x[m]
-
-
-@helper
 def _set_unit(atom: np.ndarray, direction: np.ndarray) -> float:
     """Point `atom` along `direction` unless that is zero, clear `direction`, and return its length."""
     squares = 0.0
@@ -111,26 +97,26 @@ def _update(
     direction, tolerance = np.zeros_like(atoms[0]), 4 * np.finfo(atoms.dtype).eps
     for j in range(n_atoms):
         for e in range(indptr[j], indptr[j + 1]):
-            _add(residual[users[e]], -data[e], atoms[j])
+            add_scaled(residual[users[e]], -data[e], atoms[j])
     for j in order:
         atom, entries, length = atoms[j], range(indptr[j], indptr[j + 1]), 0.0
         if len(entries) == 0:
             continue
         for e in entries:
-            _add(residual[users[e]], data[e], atom)
+            add_scaled(residual[users[e]], data[e], atom)
         for n_done in range(passes):
             for e in entries:
                 row = residual[users[e]]
-                _add(direction, _dot(row, atom) if n_done else data[e], row)
+                add_scaled(direction, dot(row, atom) if n_done else data[e], row)
             previous, length = length, _set_unit(atom, direction)
             if n_done > 1 and length - previous <= tolerance * length:
                 break
         for _ in range(_INCOHERENCE_PASSES if push else 0):
-            _add(direction, 1.0, atom)
+            add_scaled(direction, 1.0, atom)
             for i in range(n_atoms):
                 if i != j:
-                    _add(direction, -push / (n_atoms - 1) * np.sign(_dot(atom, atoms[i])), atoms[i])
+                    add_scaled(direction, -push / (n_atoms - 1) * np.sign(dot(atom, atoms[i])), atoms[i])
             _set_unit(atom, direction)
         for e in entries:
-            data[e] = _dot(residual[users[e]], atom) / (1 + ridge)
-            _add(residual[users[e]], -data[e], atom)
+            data[e] = dot(residual[users[e]], atom) / (1 + ridge)
+            add_scaled(residual[users[e]], -data[e], atom)
