@@ -53,7 +53,7 @@ class Comparison:
 def tolerance(pinned: float, n_test: int, spread: float) -> float:
     """In points: `spread` times the square root of the pinned number of mistakes, plus one.
 
-    Another processor rounds differently, and learning a dictionary amplifies that until it acts like another
+    Another processor rounds differently, and dictionary learning can amplify that until it acts like another
     seed. Answers then turn right or wrong at random, so the score moves by the root of their number.
     """
     return 100 * spread * (n_test * (1 - pinned / 100) + 1) ** 0.5 / n_test
