@@ -1,11 +1,10 @@
 """Measured rows as Markdown."""
 
 import platform
-import re
 from importlib import metadata
-from pathlib import Path
 
 from benchmarks.measure import Row
+from sparsevision.cli.provenance import processor
 from sparsevision.parallel import n_threads
 
 _COLUMNS = ("Job", "Ours", "Fastest peer", "Its time", "Ratio", "Target", "Quality", "Peak memory")
@@ -15,7 +14,7 @@ _PACKAGES = ("numpy", "numba", "scikit-learn", "opencv-python-headless", "spams-
 def header() -> list[str]:
     installed = {package.name: package.version for package in metadata.distributions()}
     versions = ", ".join(f"{name} {installed.get(name, 'missing')}" for name in _PACKAGES)
-    hardware = f"{_processor()}, {n_threads()} cores, {platform.system()}"
+    hardware = f"{processor()}, {n_threads()} cores, {platform.system()}"
     rule = ["---", "--:", "---", "--:", "--:", "--:", "---", "--:"]
     return [
         f"{hardware}. Python {platform.python_version()}, {versions}.",
@@ -38,12 +37,6 @@ def line(row: Row) -> str:
     return _line(
         row.title, _duration(row.seconds) if row.seconds else "–", peer, time, ratio, target, quality, memory
     )
-
-
-def _processor() -> str:
-    listing = Path("/proc/cpuinfo")
-    model = listing.exists() and re.search(r"model name\s*: (.+)", listing.read_text())
-    return model[1] if model else platform.processor() or platform.machine()
 
 
 def _duration(seconds: float) -> str:

@@ -84,6 +84,7 @@ class LinearSVM(_SVM):
             self._fit_wide(X, y)
             return
         X = np.asarray(X)
+        assert_all_finite(X, input_name="X")
         mean = X.mean(axis=0, dtype=np.float64).astype(X.dtype)
         centred = np.subtract(X, mean, order="C")
         squares = squared_norms(centred)

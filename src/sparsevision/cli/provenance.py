@@ -24,13 +24,19 @@ def provenance(spec: Spec) -> dict[str, Any]:
         "working_directory": str(Path.cwd()),
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {"python": platform.python_version()} | {name: _version(name) for name in packages},
-        "machine": {"system": platform.platform(), "processor": platform.machine(), "cores": os.cpu_count()},
+        "machine": {"system": platform.platform(), "processor": processor(), "cores": os.cpu_count()},
     }
 
 
 def write_provenance(folder: Path, spec: Spec, **facts: Any) -> None:
     write_text(folder / "config.yaml", yaml.safe_dump(spec.config, allow_unicode=True, sort_keys=False))
     write_json(folder / "provenance.json", provenance(spec) | facts)
+
+
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    model = listing.exists() and re.search(r"model name\s*: (.+)", listing.read_text())
+    return model[1] if model else platform.processor() or platform.machine()
 
 
 def _version(package: str) -> str | None:
