@@ -12,6 +12,7 @@ params:
   fisher_patch: 32
   fisher_threshold: 1.0
   fisher_scales: [1, 0.71, 0.5, 0.35]
+  fisher_components: 80
   fisher_grids: [[1, 1], [2, 2]]
 claims:
   - text: The hierarchy reaches its published accuracy
