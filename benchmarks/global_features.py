@@ -64,4 +64,4 @@ def pca_row(shape: tuple[int, int]) -> Case:
 
     peers = {"scikit-learn": lambda: variance(decomposition.PCA(40, random_state=0))}
     # With more samples than features, both spend their time in the same BLAS product, XᵀX.
-    return Case(lambda: variance(PCA(40)), peers, check, target=2 if shape[0] < shape[1] else 1)
+    return Case(lambda: variance(PCA(40)), peers, check)

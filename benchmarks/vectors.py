@@ -67,11 +67,11 @@ def _spams_labels(atoms: np.ndarray, owners: np.ndarray, queries: np.ndarray, al
 
 @case(
     {
-        f"DPL fit, {data}, {n_atoms} atoms, 20 rounds": {"data": data, "n_atoms": n_atoms, "target": target}
-        for data, n_atoms, target in [("digits", 14, 2), (_FACES, 14, 5), ("planted 5,000 × 300", 50, 2)]
+        f"DPL fit, {data}, {n_atoms} atoms, 20 rounds": {"data": data, "n_atoms": n_atoms}
+        for data, n_atoms in [("digits", 14), (_FACES, 14), ("planted 5,000 × 300", 50)]
     }
 )
-def dpl(data: str, n_atoms: int, target: float) -> Case:
+def dpl(data: str, n_atoms: int) -> Case:
     from dictlearn.classification import DPLClassifier
 
     X, y, queries, labels = _halves(data)
@@ -81,7 +81,7 @@ def dpl(data: str, n_atoms: int, target: float) -> Case:
         return lambda: model.predict(queries)
 
     peers = {"dictlearn": lambda: fit(DPLClassifier(n_atoms, max_iter=20, random_state=0))}
-    return Case(lambda: fit(DPL(n_atoms, max_iter=20, tol=0)), peers, _as_accurate(labels), target)
+    return Case(lambda: fit(DPL(n_atoms, max_iter=20, tol=0)), peers, _as_accurate(labels), target=5)
 
 
 @case(
