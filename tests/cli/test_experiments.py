@@ -48,7 +48,7 @@ def test_an_experiment_builds_whole_and_with_each_single_method_and_protocol(spe
         ("vary=[n_components,alpha] params.alpha=[0.1,0.2]", set()),
         ("features=pixels", set()),
         ("dataset=digits", set()),
-        ("dataset.path=elsewhere", set()),
+        ("dataset.path=.", set()),
     ],
 )
 def test_claims_apply_only_to_the_papers_own_data_and_parameters(specs, argv, expected):

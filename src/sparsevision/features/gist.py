@@ -13,6 +13,7 @@ import numpy as np
 from scipy import fft, sparse
 
 from sparsevision.features.images import resize, visible
+from sparsevision.parallel import threads
 
 VALUES_PER_CHANNEL = 512
 
@@ -29,7 +30,8 @@ def gist(image: np.ndarray) -> np.ndarray:
     The image is scaled to cover 256 × 256 and cropped at the centre. Within a channel the order is scale,
     orientation, cell column, cell row. The values are not normalised.
     """
-    return np.concatenate([_gabor_means(channel) for channel in _whiten(_square(visible(image)))])
+    with threads():
+        return np.concatenate([_gabor_means(channel) for channel in _whiten(_square(visible(image)))])
 
 
 def _square(image: np.ndarray) -> np.ndarray:
