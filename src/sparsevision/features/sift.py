@@ -9,8 +9,6 @@ from sparsevision.features.images import to_grey
 from sparsevision.kernels.jit import helper, kernel
 from sparsevision.kernels.simd import if_greater, load, store, total, zeros
 
-_ANGLES = np.arange(8) * np.pi / 4
-_COMPASS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
 _CLIP = 0.2
 
 
@@ -47,7 +45,7 @@ def sift_of_grey(grey: np.ndarray, patch: int, step: int, threshold: float) -> n
     if out.size:
         dx = cv2.sepFilter2D(grey, -1, _SLOPE, _SMOOTH, borderType=cv2.BORDER_CONSTANT)
         dy = cv2.sepFilter2D(grey, -1, _SMOOTH, _SLOPE, borderType=cv2.BORDER_CONSTANT)
-        _describe(dx, dy, tops, lefts, *_cell_weights(patch), _COMPASS, np.float32(threshold), out)
+        _describe(dx, dy, tops, lefts, *_cell_weights(patch), np.float32(threshold), out)
     return out
 
 
@@ -61,18 +59,27 @@ def _cell_weights(patch: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @helper
-def _orient(dx: np.ndarray, dy: np.ndarray, compass: np.ndarray, polar: np.ndarray, out: np.ndarray) -> None:
+def _opposite_pair(projection: float, inverse_square: float, out: np.ndarray, at: int) -> None:
+    """The weights of one direction and of its opposite. With p = magnitude·cos, the weight is p·cos⁸."""
+    zero, square = np.float32(0), projection * projection * inverse_square
+    square = square if square > np.float32(4e-4) else zero  # 0.02⁹ is nothing, and less would go subnormal
+    fourth = square * square
+    weight = projection * (fourth * fourth)
+    out[np.uint64(at)] = weight if weight > zero else zero
+    out[np.uint64(at + 4)] = -weight if weight < zero else zero
+
+
+@helper
+def _orient(dx: np.ndarray, dy: np.ndarray, out: np.ndarray) -> None:
     """One row's magnitude · max(0, cos(θ − aπ/4))⁹, for the 8 angles a of each pixel."""
+    diagonal = np.float32(0.5**0.5)
     for x in range(len(dx)):
-        squares = dx[x] * dx[x] + dy[x] * dy[x]
-        size = np.sqrt(squares + np.float32(1e-30))
-        polar[0, x], polar[1, x], polar[2, x] = dx[x] / size, dy[x] / size, size
-    cosines, sines = load(compass, 0, 8), load(compass, 8, 8)
-    for x in range(len(dx)):
-        cosine = cosines * polar[0, x] + sines * polar[1, x]
-        cosine = if_greater(cosine, 0.02, cosine, 0)  # 0.02⁹ is nothing, and smaller powers go subnormal
-        cube = cosine * cosine * cosine
-        store(out, 8 * x, cube * cube * cube * polar[2, x])
+        u, v = dx[x], dy[x]
+        inverse_square = np.float32(1) / (u * u + v * v + np.float32(1e-30))
+        _opposite_pair(u, inverse_square, out, 8 * x)
+        _opposite_pair((v + u) * diagonal, inverse_square, out, 8 * x + 1)
+        _opposite_pair(v, inverse_square, out, 8 * x + 2)
+        _opposite_pair((v - u) * diagonal, inverse_square, out, 8 * x + 3)
 
 
 @helper
@@ -94,19 +101,18 @@ def _describe(
     lefts: np.ndarray,
     weights: np.ndarray,
     spans: np.ndarray,
-    compass: np.ndarray,
     threshold: float,
     out: np.ndarray,
 ) -> None:
     """The cell weights are separable: sum down the columns once for a row of patches, then across each."""
     patch, width = weights.shape[1], dx.shape[1]
-    length = -(-width // 8) * 64
+    length = (-(-width // 8) | 1) * 64  # odd, so that rows fall in different cache sets
     maps = np.zeros((patch, length), np.float32)  # the last `patch` rows of orientation maps, as a ring
-    strips, polar = np.empty((4, length), np.float32), np.empty((3, width), np.float32)
+    strips = np.empty((4, length), np.float32)
     ring, next_row = np.empty(patch, np.int64), 0
     for i, top in enumerate(tops):
         for y in range(max(next_row, top), top + patch):
-            _orient(dx[y], dy[y], compass, polar, maps[y % patch])
+            _orient(dx[y], dy[y], maps[y % patch])
         next_row = top + patch
         for v in range(patch):
             ring[v] = (top + v) % patch * length
@@ -114,14 +120,21 @@ def _describe(
             for start in range(0, length, 64):
                 strip = zeros(maps, 64)
                 for v in range(spans[row, 0], spans[row, 1]):
-                    strip = strip + load(maps, ring[v] + start, 64) * weights[row, v]
+                    strip = strip + load(maps, ring[np.uint64(v)] + start, 64) * weights[row, np.uint64(v)]
                 store(strips, row * length + start, strip)
         for j, left in enumerate(lefts):
-            descriptor = out[i, j]
+            start = 128 * (i * len(lefts) + j)
             for column in range(4):
-                for row in range(4):
-                    cell = zeros(maps, 8)
-                    for u in range(spans[column, 0], spans[column, 1]):
-                        cell = cell + load(strips, row * length + 8 * (left + u), 8) * weights[column, u]
-                    store(descriptor, 32 * column + 8 * row, cell)
-            _normalise(descriptor, threshold)
+                first = second = third = fourth = zeros(maps, 8)  # the column's cells, from the top
+                for u in range(spans[column, 0], spans[column, 1]):
+                    at, weight = 8 * (left + u), weights[column, np.uint64(u)]
+                    first = first + load(strips, at, 8) * weight
+                    second = second + load(strips, at + length, 8) * weight
+                    third = third + load(strips, at + 2 * length, 8) * weight
+                    fourth = fourth + load(strips, at + 3 * length, 8) * weight
+                store(out, start + 32 * column, first)
+                store(out, start + 32 * column + 8, second)
+                store(out, start + 32 * column + 16, third)
+                store(out, start + 32 * column + 24, fourth)
+        for j in range(len(lefts)):
+            _normalise(out[i, j], threshold)
