@@ -3,7 +3,6 @@
 page: ../docs/results.md
 runs:
   - {experiment: lscard_scene15}
-  - {name: scspm_scene15, experiment: lscard_scene15, overrides: [methods=scspm, protocols=per_class]}
   - {experiment: lscard_caltech101}
   - {experiment: lscard_corel10}
   - {experiment: edge_shift_orl, spread: 1}
@@ -12,6 +11,7 @@ runs:
   - {experiment: pca_dpl_mnist}
   - {experiment: hierarchy_caltech101}
   - {experiment: hierarchy_scene15}
+  - {name: fisher_scene15, experiment: hierarchy_scene15, overrides: [methods=fisher, protocols=per_class]}
   - {experiment: hierarchy_caltech256}
   - {experiment: hierarchy_descriptors}
   - {experiment: hierarchy_fusion}
