@@ -33,6 +33,7 @@ def test_concurrent_users_compute_an_entry_once(tmp_path):
         results = list(pool.map(lambda _: fetch(Cache(tmp_path, 1e6), "vectors", "a", compute), range(4)))
     assert len(calls) == 1
     assert np.all(results)
+    assert not list(tmp_path.rglob("*.lock"))
 
 
 def test_vectors_are_evicted_first_and_clearing_spares_other_files(tmp_path):

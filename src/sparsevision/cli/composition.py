@@ -97,7 +97,7 @@ def _explain(error: Exception, catalog: Catalog, settings: Sequence[Setting]) ->
         if group == "hydra/launcher":
             return InputError(
                 f"unknown launcher '{name}'; joblib, submitit_local and submitit_slurm "
-                "come with pip install 'sparsevision[cluster]'"
+                "come with the cluster extra: pip install '.[cluster]' in a checkout"
             )
         return InputError(f"{where}: {unknown(f'name in {group}', name, catalog.files(group))}")
     cause = error if str(error) else error.__cause__ or error

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +18,17 @@ KINDS = ("vectors", "models", "results")  # in the order of eviction
 _RECOUNT_BYTES = 1 << 24  # other processes write too, so the folder is counted again after this much
 _ABANDONED_SECONDS = 3600
 _KEY = "[0-9a-f]" * 32  # so that no file of the user's is ever removed
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Leaves no file behind. At worst that lets two processes compute one entry, which does no harm."""
+    with FileLock(path):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
 
 
 class Cache:
@@ -38,9 +49,8 @@ class Cache:
         Of several processes that want one entry, one computes it while the others wait.
         """
         path = self.path / kind / f"{key}.npz"
-        lock = path.with_suffix(".lock")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock):
+        with _locked(path.with_suffix(".lock")):
             with suppress(FileNotFoundError, DamagedFileError):
                 value = unpack(*read_npz(path))
                 path.touch()
