@@ -123,7 +123,7 @@ def _describe(
                     strip = strip + load(maps, ring[np.uint64(v)] + start, 64) * weights[row, np.uint64(v)]
                 store(strips, row * length + start, strip)
         for j, left in enumerate(lefts):
-            start = 128 * (i * len(lefts) + j)
+            offset = 128 * (i * len(lefts) + j)
             for column in range(4):
                 first = second = third = fourth = zeros(maps, 8)  # the column's cells, from the top
                 for u in range(spans[column, 0], spans[column, 1]):
@@ -132,9 +132,9 @@ def _describe(
                     second = second + load(strips, at + length, 8) * weight
                     third = third + load(strips, at + 2 * length, 8) * weight
                     fourth = fourth + load(strips, at + 3 * length, 8) * weight
-                store(out, start + 32 * column, first)
-                store(out, start + 32 * column + 8, second)
-                store(out, start + 32 * column + 16, third)
-                store(out, start + 32 * column + 24, fourth)
+                store(out, offset + 32 * column, first)
+                store(out, offset + 32 * column + 8, second)
+                store(out, offset + 32 * column + 16, third)
+                store(out, offset + 32 * column + 24, fourth)
         for j in range(len(lefts)):
             _normalise(out[i, j], threshold)
