@@ -62,8 +62,8 @@ def _cell_weights(patch: int) -> tuple[np.ndarray, np.ndarray]:
 def _opposite_pair(projection: float, inverse_square: float, out: np.ndarray, at: int) -> None:
     """The weights of one direction and of its opposite. With p = magnitude·cos, the weight is p·cos⁸."""
     zero, square = np.float32(0), projection * projection * inverse_square
-    square = square if square > np.float32(4e-4) else zero  # 0.02⁹ is nothing, and less would go subnormal
-    fourth = square * square
+    kept = square if square > np.float32(4e-4) else zero  # 0.02⁹ is nothing, and less would go subnormal
+    fourth = kept * kept
     weight = projection * (fourth * fourth)
     out[np.uint64(at)] = weight if weight > zero else zero
     out[np.uint64(at + 4)] = -weight if weight < zero else zero
