@@ -10,6 +10,7 @@ from scipy import sparse
 from sparsevision.kernels.jit import kernel
 from sparsevision.kernels.simd import aligned, padded
 from sparsevision.kernels.vectors import add_scaled
+from sparsevision.parallel import chunks
 from sparsevision.products import gram_matrix
 
 _scratch = threading.local()
@@ -35,7 +36,10 @@ class Atoms:
 
     @cached_property
     def _columns(self) -> np.ndarray:
-        return np.ascontiguousarray(self.rows.T)
+        columns = aligned(self.rows.shape[::-1], self.rows.dtype, zero=False)
+        for atoms in chunks(self.n_atoms, 16):  # a few at a time, so that both sides stay in the cache
+            columns[:, atoms] = self.rows[atoms].T
+        return columns
 
     def correlate(self, X: Any) -> np.ndarray:
         """X·Dᵀ, padded, in a buffer that this thread's next call overwrites."""
@@ -45,6 +49,7 @@ class Atoms:
             _scratch.memory = aligned((size + 1,), np.uint8, zero=False)
         out = _scratch.memory[:size].view(dtype).reshape(shape)
         if sparse.issparse(X):
+            X = X.tocsc()
             _sparse_product(X.data.astype(dtype), X.indices, X.indptr, self._columns, out)
         else:
             np.matmul(X, self.rows.T, out=out[:, : self.n_atoms])
@@ -56,8 +61,8 @@ class Atoms:
 def _sparse_product(
     data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, right: np.ndarray, out: np.ndarray
 ) -> None:
-    for i in range(len(out)):
-        target = out[i]
-        target[:] = 0
-        for entry in range(indptr[i], indptr[i + 1]):
-            add_scaled(target, data[entry], right[indices[entry]])
+    """By the signals' columns: `right` is far larger than the cache, and so each of its rows is read once."""
+    out[:] = 0
+    for column, row in enumerate(right):
+        for entry in range(indptr[column], indptr[column + 1]):
+            add_scaled(out[indices[entry]], data[entry], row)
