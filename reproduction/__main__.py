@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _audit(recipe: Recipe, options: argparse.Namespace) -> Audit:
-    names = [entry.name for entry in recipe.entries]
+    names = recipe.names
     if strangers := set(options.only or ()) - set(names):
         raise InputError(f"the recipe has no run {', '.join(strangers)}; it has {', '.join(names)}")
     folder = options.source or options.output or Path("outputs", time.strftime("%Y-%m-%d_%H-%M-%S_reproduce"))
@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         write_pins(recipe.pins, audit.pins)
         print(f"Wrote {recipe.pins}")
     if recipe.page and audit.runs and not options.only:
-        write_page(recipe.page, audit.runs, audit.not_run)
+        write_page(recipe.page, recipe.names, audit.runs, audit.not_run)
         print(f"Wrote {recipe.page.resolve()}")
     if not audit.n_checked:
         audit.failures.append("nothing was checked; set SPARSEVISION_DATA, or pin your copy with --pin")

@@ -1,7 +1,9 @@
 """The page of results: each run's command, hardware, tables and verdicts."""
 
+import re
 import shlex
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
@@ -17,15 +19,33 @@ _INTRODUCTION = """\
 says how. [Reports](reports.md) explains the marks, tests and verdicts."""
 
 
-def write_page(path: Path, runs: list[Path], not_run: dict[str, str]) -> None:
-    """`not_run` gives the reason for each name."""
-    contents = [f"| [{run.name}](#{run.name.lower()}) | {_title(run)} |" for run in runs]
+class _Section(NamedTuple):
+    title: str
+    body: str
+
+
+def write_page(path: Path, names: list[str], runs: list[Path], not_run: dict[str, str]) -> None:
+    """A section for each of `names`: from its run, or else as the page has it. `not_run` gives reasons."""
+    sections = _read_sections(path) | {run.name: _section(run) for run in runs}
+    shown = {name: sections[name] for name in names if name in sections}
+    contents = [f"| [{name}](#{name.lower()}) | {section.title} |" for name, section in shown.items()]
     parts = [_INTRODUCTION, "\n".join(["| Run | Title |", "|---|---|", *contents])]
-    for run in runs:
-        parts += [f"## {run.name}", f"    {command(run)}", _hardware(run), build_report(run).markdown.strip()]
-    if not_run:
-        parts += ["## Not run", "\n".join(f"- `{name}`: {reason}" for name, reason in not_run.items())]
+    parts += [f"## {name}\n\n{section.body}" for name, section in shown.items()]
+    if lacking := [f"- `{name}`: {reason}" for name, reason in not_run.items() if name not in shown]:
+        parts += ["## Not run", "\n".join(lacking)]
     write_text(path, "\n\n".join(parts) + "\n")
+
+
+def _section(run: Path) -> _Section:
+    parts = f"    {command(run)}", _hardware(run), build_report(run).markdown.strip()
+    return _Section(_title(run), "\n\n".join(parts))
+
+
+def _read_sections(path: Path) -> dict[str, _Section]:
+    head, *rest = re.split(r"^## (.*)\n", path.read_text("utf-8") if path.exists() else "", flags=re.M)
+    titles = dict(re.findall(r"^\| \[(.*?)\]\(#.*?\) \| (.*) \|$", head, re.M))
+    bodies = zip(rest[::2], rest[1::2], strict=True)
+    return {name: _Section(titles[name], body.strip("\n")) for name, body in bodies if name in titles}
 
 
 def command(path: Path) -> str:

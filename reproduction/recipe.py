@@ -54,6 +54,10 @@ class Recipe:
     pins: Path
     page: Path | None  # where its tables are written, if anywhere
 
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.entries]
+
 
 def read_recipe(name: str) -> Recipe:
     """`full`, `quick`, or a path."""

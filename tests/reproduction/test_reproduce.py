@@ -116,6 +116,25 @@ def test_the_page_has_the_command_the_tables_and_what_was_not_run(pinned):
     assert str(pinned) not in page
 
 
+def test_the_page_keeps_the_runs_that_were_not_made_again(pinned, tmp_path, monkeypatch):
+    isolate(monkeypatch, tmp_path)
+    before = (pinned / "page.md").read_text("utf-8")
+    (tmp_path / "page.md").write_text(before, "utf-8")
+    shutil.copytree(pinned / "runs" / "digits", tmp_path / "runs" / "again")
+
+    def page(*runs):
+        assert main([write_recipe(tmp_path, *runs), "--pin", "--from", str(tmp_path / "runs")]) == 0
+        return (tmp_path / "page.md").read_text("utf-8")
+
+    again = DIGITS | {"name": "again"}
+    both = page(again, DIGITS, FACES)
+    assert both.endswith(before[before.index("## digits") :]) and "## again" in both
+    assert both.count("\n| [") == 2 and both == page(again, DIGITS, FACES)
+    assert page(again, FACES) == before.replace("[digits](#digits)", "[again](#again)").replace(
+        "## digits", "## again"
+    )
+
+
 @pytest.mark.parametrize("name", ["quick", "full"])
 def test_the_bundled_recipes_compose_and_own_their_pins(name):
     recipe = read_recipe(name)
