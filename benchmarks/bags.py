@@ -5,13 +5,14 @@ from typing import Any
 
 import cv2
 import numpy as np
-from sklearn.svm import LinearSVC
+from sklearn.metrics.pairwise import manhattan_distances
+from sklearn.svm import SVC, LinearSVC
 
 from benchmarks import inputs, vlfeat
-from benchmarks.case import Case, case
+from benchmarks.case import Case, as_accurate, case
 from sparsevision import threads
-from sparsevision.classify import LinearSVM
-from sparsevision.dictionary import LassoDictionary
+from sparsevision.classify import IntersectionSVM, LinearSVM
+from sparsevision.dictionary import KMeansDictionary, LassoDictionary
 from sparsevision.encoding import BagOfFeatures, Pyramid
 from sparsevision.features import dense_sift
 from sparsevision.features.sift import patch_corners
@@ -74,6 +75,23 @@ def wide_svm(n: int) -> Case:
 def tall_svm(n: int) -> Case:
     X, atoms = inputs.planted(n, 100, 200)
     return _svm_case(X, (X @ atoms.T).argmax(axis=1) % 10, target=2)
+
+
+@case({"Intersection SVM, fit and predict, 750 + 750 pyramids of 200 words": {"n": 750}})
+def intersection_svm(n: int) -> Case:
+    images, labels = inputs.scenes(2 * n)
+    words = KMeansDictionary(200, n_neighbors=1, max_iter=5)
+    cells = BagOfFeatures(dictionary=words, pooling="sum", n_descriptors=20_000).fit_transform(images)
+    X, queries = np.split(Pyramid(pooling="sum", weights=[0.25, 0.25, 0.5], norm="l1").transform(cells), 2)
+
+    def kernel(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Σ min(u, v) = (Σu + Σv − Σ|u − v|) / 2."""
+        return (left.sum(axis=1)[:, None] + right.sum(axis=1) - manhattan_distances(left, right)) / 2
+
+    peers = {"scikit-learn": lambda: SVC(C=5, kernel=kernel).fit(X, labels[:n]).predict(queries)}
+    return Case(
+        lambda: IntersectionSVM(5).fit(X, labels[:n]).predict(queries), peers, as_accurate(labels[n:])
+    )
 
 
 @case({"ScSPM encoding, 150 images, two cores against one": {"n": 150}})

@@ -1,9 +1,11 @@
-"""What one row of the benchmark is."""
+"""What one row of the benchmark is, and the checks that rows share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 
 @dataclass
@@ -29,3 +31,20 @@ def case(rows: dict[str, dict[str, Any]]) -> Callable[[Callable[..., Case]], Cal
         return prepare
 
     return register
+
+
+def as_accurate(labels: np.ndarray, slack: float = 1.0) -> Callable[..., tuple[bool, str]]:
+    def check(*results: Any) -> tuple[bool, str]:
+        predictions = (result() if callable(result) else result for result in results)
+        ours, theirs = (100 * np.mean(predicted == labels) for predicted in predictions)
+        return ours >= theirs - slack, f"accuracy {ours:.1f} against {theirs:.1f}"
+
+    return check
+
+
+def within(share: float) -> Callable[..., tuple[bool, str]]:
+    def check(ours: Any, theirs: Any) -> tuple[bool, str]:
+        error = np.abs(np.subtract(ours, theirs, dtype=float)).max() / np.abs(theirs).max()
+        return error <= share, f"off by at most {error:.2%} of the largest value"
+
+    return check

@@ -1,6 +1,5 @@
 """Rows for the features that give one vector per image."""
 
-from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -9,7 +8,7 @@ from sklearn import decomposition
 from sklearn.datasets import load_sample_image
 
 from benchmarks import plain
-from benchmarks.case import Case, case
+from benchmarks.case import Case, case, within
 from sparsevision.features import PCA, fuse, gist, phog
 
 
@@ -17,18 +16,10 @@ def _photo(height: int, width: int) -> np.ndarray:
     return cv2.resize(load_sample_image("china.jpg"), (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _within(share: float) -> Callable[..., tuple[bool, str]]:
-    def check(ours: Any, theirs: Any) -> tuple[bool, str]:
-        error = np.abs(np.subtract(ours, theirs, dtype=float)).max() / np.abs(theirs).max()
-        return error <= share, f"off by at most {error:.2%} of the largest value"
-
-    return check
-
-
 @case({"GIST, grey 256 × 256": {"channels": 1}, "GIST, colour 256 × 256": {"channels": slice(None)}})
 def gist_row(channels: int | slice) -> Case:
     image = _photo(256, 256)[..., channels]
-    return Case(lambda: gist(image), {"plain SciPy FFT": lambda: plain.gist(image)}, _within(0.01), target=4)
+    return Case(lambda: gist(image), {"plain SciPy FFT": lambda: plain.gist(image)}, within(0.01), target=4)
 
 
 @case(
@@ -36,14 +27,14 @@ def gist_row(channels: int | slice) -> Case:
 )
 def phog_row(shape: tuple[int, int]) -> Case:
     grey = cv2.cvtColor(_photo(*shape), cv2.COLOR_RGB2GRAY)
-    return Case(lambda: phog(grey), {"plain SciPy": lambda: plain.phog(grey)}, _within(0.02))
+    return Case(lambda: phog(grey), {"plain SciPy": lambda: plain.phog(grey)}, within(0.02))
 
 
 @case({f"{method} fusion, 768 × 1024": {"method": method.lower()} for method in ("HSV", "YCbCr", "PCA")})
 def fusion_row(method: str) -> Case:
     rgb = _photo(768, 1024)
     pair = np.dstack([rgb, rgb[::-1, :, 1]])
-    return Case(lambda: fuse(pair, method), {"plain NumPy": lambda: plain.fuse(pair, method)}, _within(0.01))
+    return Case(lambda: fuse(pair, method), {"plain NumPy": lambda: plain.fuse(pair, method)}, within(0.01))
 
 
 @case(

@@ -14,7 +14,17 @@ from benchmarks.case import CASES
 
 MODULES = [
     f"benchmarks.{name}"
-    for name in ("coders", "learners", "bags", "fisher", "vectors", "global_features", "commands")
+    for name in (
+        "coders",
+        "learners",
+        "bags",
+        "fisher",
+        "hierarchy",
+        "vectors",
+        "faces",
+        "global_features",
+        "commands",
+    )
 ]
 _SECONDS = 0.6  # a job is repeated until it has run for this long
 

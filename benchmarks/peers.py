@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_info
 
+from benchmarks import plain
 from sparsevision.parallel import n_threads
 
 _BATCH = 512  # trainDL's default
@@ -36,3 +37,8 @@ def spams_omp(X: np.ndarray, atoms: np.ndarray, n_nonzero: int) -> sparse.csr_ma
 def spams_dictionary(X: np.ndarray, n_atoms: int, alpha: float, passes: float) -> np.ndarray:
     batches = {"batchsize": _BATCH, "iter": round(passes * len(X) / _BATCH)}
     return _spams().trainDL(X.T, K=n_atoms, lambda1=alpha, numThreads=n_threads(), verbose=False, **batches).T
+
+
+def spams_labels(atoms: np.ndarray, owners: np.ndarray, queries: np.ndarray, alpha: float) -> np.ndarray:
+    codes = spams_lasso(queries, atoms, alpha).toarray()
+    return plain.class_residuals(atoms, owners, queries, codes).argmin(axis=1)

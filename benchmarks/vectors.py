@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from benchmarks import plain
-from benchmarks.case import Case, case
-from benchmarks.peers import spams_lasso
+from benchmarks.case import Case, as_accurate, case
+from benchmarks.peers import spams_labels
 from sparsevision.classify import CRC, DPL, LCKSVD, NSC, SRC, DictionaryClassifier
 from sparsevision.data import load_dataset
 from sparsevision.features import Pixels, RandomProjection
@@ -46,23 +46,9 @@ def _halves(data: str) -> tuple[np.ndarray, ...]:
     return X[train], y[train], X[test], y[test]
 
 
-def _as_accurate(labels: np.ndarray, slack: float = 1.0) -> Callable[..., tuple[bool, str]]:
-    def check(*results: Any) -> tuple[bool, str]:
-        predictions = (result() if callable(result) else result for result in results)
-        ours, theirs = (100 * np.mean(predicted == labels) for predicted in predictions)
-        return ours >= theirs - slack, f"accuracy {ours:.1f} against {theirs:.1f}"
-
-    return check
-
-
 def _same_labels(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
     same = np.mean(ours == theirs)
     return same >= 0.99, f"{same:.1%} of predictions equal"
-
-
-def _spams_labels(atoms: np.ndarray, owners: np.ndarray, queries: np.ndarray, alpha: float) -> np.ndarray:
-    codes = spams_lasso(queries, atoms, alpha).toarray()
-    return plain.class_residuals(atoms, owners, queries, codes).argmin(axis=1)
 
 
 @case(
@@ -81,7 +67,7 @@ def dpl(data: str, n_atoms: int) -> Case:
         return lambda: model.predict(queries)
 
     peers = {"dictlearn": lambda: fit(DPLClassifier(n_atoms, max_iter=20, random_state=0))}
-    return Case(lambda: fit(DPL(n_atoms, max_iter=20, tol=0)), peers, _as_accurate(labels), target=5)
+    return Case(lambda: fit(DPL(n_atoms, max_iter=20, tol=0)), peers, as_accurate(labels), target=5)
 
 
 @case(
@@ -97,7 +83,7 @@ def dpl(data: str, n_atoms: int) -> Case:
 )
 def src(data: str, alpha: float, n: int) -> Case:
     X, y, queries, _ = _halves(data)
-    peers = {"SPAMS": lambda: _spams_labels(X, y, queries[:n], alpha)}
+    peers = {"SPAMS": lambda: spams_labels(X, y, queries[:n], alpha)}
     model = SRC(alpha).fit(X, y)  # only stores the samples at unit length, as the peer gets them
     return Case(lambda: model.predict(queries[:n]), peers, _same_labels)
 
@@ -131,7 +117,7 @@ def lc_ksvd(data: str, n_nonzero: int) -> Case:
     peer = LCDLClassifier(15, n_nonzero_coefs=n_nonzero, init_method="trained", **shared)
     peers = {"dictlearn": lambda: peer.fit(X, y).predict(queries)}
     # On faces, either leads by over a point from one split to the next.
-    check = _as_accurate(labels, slack=2.0)
+    check = as_accurate(labels, slack=2.0)
     return Case(lambda: ours.fit(X, y).predict(queries), peers, check)
 
 
@@ -147,6 +133,6 @@ def class_dictionaries(data: str) -> Case:
     def peer() -> np.ndarray:
         learner = DictionaryLearning(20, fit_algorithm="ksvd", n_nonzero_coefs=5, max_iter=10, random_state=0)
         atoms = np.vstack([learner.fit(X[y == k]).components_ for k in np.unique(y)], dtype=np.float32)
-        return _spams_labels(np.ascontiguousarray(atoms), np.arange(len(atoms)) // 20, queries, 0.01)
+        return spams_labels(np.ascontiguousarray(atoms), np.arange(len(atoms)) // 20, queries, 0.01)
 
-    return Case(lambda: ours.fit(X, y).predict(queries), {"dictlearn + SPAMS": peer}, _as_accurate(labels))
+    return Case(lambda: ours.fit(X, y).predict(queries), {"dictlearn + SPAMS": peer}, as_accurate(labels))
