@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsevision.kernels.jit import kernel
-from sparsevision.kernels.simd import aligned, padded
-from sparsevision.kernels.vectors import add_scaled
+from sparsevision.kernels.simd import LANES, aligned, load, padded, store
 from sparsevision.parallel import chunks
 from sparsevision.products import gram_matrix
 
@@ -35,11 +34,12 @@ class Atoms:
         return self.rows, gram, np.full(self.n_atoms, not self.few_signals)
 
     @cached_property
-    def _columns(self) -> np.ndarray:
-        columns = aligned(self.rows.shape[::-1], self.rows.dtype, zero=False)
-        for atoms in chunks(self.n_atoms, 16):  # a few at a time, so that both sides stay in the cache
-            columns[:, atoms] = self.rows[atoms].T
-        return columns
+    def _tiles(self) -> np.ndarray:
+        """(tiles, features, LANES): the atoms as columns, one vector's worth to a tile."""
+        tiles = aligned((self.width // LANES, self.rows.shape[1], LANES), self.rows.dtype)
+        for tile, atoms in zip(tiles, chunks(self.n_atoms, LANES), strict=True):
+            tile[:, : atoms.stop - atoms.start] = self.rows[atoms].T
+        return tiles
 
     def correlate(self, X: Any) -> np.ndarray:
         """X·Dᵀ, padded, in a buffer that this thread's next call overwrites."""
@@ -50,7 +50,7 @@ class Atoms:
         out = _scratch.memory[:size].view(dtype).reshape(shape)
         if sparse.issparse(X):
             X = X.tocsc()
-            _sparse_product(X.data.astype(dtype), X.indices, X.indptr, self._columns, out)
+            _sparse_product(X.data.astype(dtype), X.indices, X.indptr, self._tiles, out)
         else:
             np.matmul(X, self.rows.T, out=out[:, : self.n_atoms])
             out[:, self.n_atoms :] = 0
@@ -59,10 +59,16 @@ class Atoms:
 
 @kernel
 def _sparse_product(
-    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, right: np.ndarray, out: np.ndarray
+    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, tiles: np.ndarray, out: np.ndarray
 ) -> None:
-    """By the signals' columns: `right` is far larger than the cache, and so each of its rows is read once."""
-    out[:] = 0
-    for column, row in enumerate(right):
-        for entry in range(indptr[column], indptr[column + 1]):
-            add_scaled(out[indices[entry]], data[entry], row)
+    """The atoms are far larger than the cache: each is read once, and one tile's sums stay in the cache."""
+    sums, used = np.empty((len(out), LANES), out.dtype), np.flatnonzero(np.diff(indptr))
+    for number, tile in enumerate(tiles):
+        sums[:] = 0
+        for column in used:
+            values = load(tile, column * LANES, LANES)
+            for entry in range(indptr[column], indptr[column + 1]):
+                at = indices[entry] * LANES
+                store(sums, at, load(sums, at, LANES) + values * data[entry])
+        for i in range(len(out)):
+            store(out, i * out.shape[1] + number * LANES, load(sums, i * LANES, LANES))
