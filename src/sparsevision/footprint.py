@@ -12,3 +12,4 @@ class Footprint(NamedTuple):
     memory: int = 0  # peak bytes, besides its input
     disk: int = 0
     setting: str = ""  # the parameter to change if that is too much
+    width_setting: str = ""  # the one that narrows the output for later steps, if it is another

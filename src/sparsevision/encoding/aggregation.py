@@ -131,7 +131,7 @@ class _Aggregation(Encoder):
 
     def footprint(self, n_samples: int, n_features: int | None, n_classes: int) -> Footprint:
         memory = 16 * self.n_descriptors * self._descriptor().n_features
-        return Footprint(self.n_features_out, memory, setting="n_descriptors")
+        return Footprint(self.n_features_out, memory, setting="n_descriptors", width_setting="n_words")
 
 
 class FisherVector(_Aggregation):

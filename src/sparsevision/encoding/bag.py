@@ -87,4 +87,6 @@ class BagOfFeatures(Encoder):
         signals = 12 * self.n_descriptors * descriptor.n_features
         learning = dictionary.footprint(self.n_descriptors, descriptor.n_features, n_classes).memory
         setting = "n_descriptors" if signals > learning else "dictionary.n_atoms"
-        return Footprint(self.n_features_out, signals + learning, setting=setting)
+        return Footprint(
+            self.n_features_out, signals + learning, setting=setting, width_setting="dictionary.n_atoms"
+        )

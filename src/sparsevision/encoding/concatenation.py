@@ -58,4 +58,12 @@ class Concatenation(Encoder):
             part.footprint(n_samples, n_features, n_classes) for part in (self.first, self.second)
         )
         setting = f"first.{first.setting}" if first.memory >= second.memory else f"second.{second.setting}"
-        return Footprint(self.n_features_out, first.memory + second.memory, setting=setting)
+        name, wider = (
+            ("first", first)
+            if self.first.n_features_out >= self.second.n_features_out
+            else ("second", second)
+        )
+        widening = f"{name}.{wider.width_setting or wider.setting}"
+        return Footprint(
+            self.n_features_out, first.memory + second.memory, setting=setting, width_setting=widening
+        )

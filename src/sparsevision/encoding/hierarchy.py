@@ -174,7 +174,8 @@ class Hierarchy(Encoder):
         learning = sum(layer.footprint(self.n_blocks, width, n_classes).memory for layer, width in layers)
         signals = 12 * self.n_descriptors * inputs[0]
         setting = "n_descriptors" if signals > learning else "dictionary.n_atoms"
-        return Footprint(self.n_features_out, signals + learning, setting=setting)
+        widening = "block_dictionary.n_atoms" if self.n_layers > 2 else "dictionary.n_atoms"
+        return Footprint(self.n_features_out, signals + learning, setting=setting, width_setting=widening)
 
 
 def _n_cells(levels: Sequence[int]) -> int:

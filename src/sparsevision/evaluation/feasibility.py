@@ -53,7 +53,7 @@ def needs(
         held += min(4 * n_samples * (own.n_features or 0), lazy.MAX_BYTES)
         found[name] = Footprint(own.n_features, held + whole + own.memory, own.disk, setting)
         if (own.n_features or 0) > 2 * (width or 0) and own.setting:
-            widening = setting
+            widening = f"{name}.{own.width_setting or own.setting}"
         width = own.n_features
     return found
 
