@@ -9,17 +9,15 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from training import training_set
 
 from sparsevision.classify import LinearSVM
 from sparsevision.coding.laplacian import histograms
-from sparsevision.data import load_dataset
 from sparsevision.dictionary import LaplacianDictionary, LassoDictionary
 from sparsevision.encoding import BagOfFeatures, Pyramid
 from sparsevision.encoding.base import sample_rows
-from sparsevision.evaluation.protocols import PerClass
 from sparsevision.features import DenseSIFT
 from sparsevision.products import unit_rows
-from sparsevision.runfolder import Role
 
 ROWS = {
     "plain, α 0.15": LassoDictionary(alpha=0.15),
@@ -34,9 +32,7 @@ ROWS = {
 
 
 def main(data_dir: Path) -> None:
-    dataset = load_dataset("scene15", data_dir)
-    train = PerClass(n_train=100).splits(dataset, seed=0)["train_100"][0] == Role.TRAIN
-    images, labels = dataset.samples[train], dataset.labels[train]
+    images, labels = training_set("scene15", data_dir, 100)
     pool = sample_rows(lambda x: DenseSIFT().describe(x).values, images, 20_000, np.random.RandomState(1))
     pool = pool[np.linalg.norm(pool, axis=1) > 0.99]
     shares = histograms(pool, "normalized")

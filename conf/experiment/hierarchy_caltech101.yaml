@@ -9,10 +9,9 @@ citation: Guo, Wang and Zhang 2016
 metric: mean_class_accuracy
 params:
   n_train: 30
-  fisher_patch: 32
+  fisher_step: 4
   fisher_threshold: 1.0
   fisher_scales: [1, 0.71, 0.5, 0.35]
-  fisher_components: 80
   fisher_grids: [[1, 1], [2, 2]]
 claims:
   - text: The hierarchy reaches its published accuracy

@@ -10,10 +10,9 @@ metric: mean_class_accuracy
 params:
   n_train: [15, 30, 45, 60]
   n_atoms: 2048
-  fisher_patch: 32
+  fisher_step: 4
   fisher_threshold: 1.0
   fisher_scales: [1, 0.71, 0.5, 0.35]
-  fisher_components: 80
   fisher_grids: [[1, 1], [2, 2]]
 published:
   - {method: scspm, protocol: train_15, metric: mean_class_accuracy, value: 27.73, std: 0.51, source: "Yang et al. 2009"}

@@ -9,8 +9,9 @@ citation: Guo, Wang and Zhang 2016
 metric: mean_class_accuracy
 params:
   n_train: 100
-  tuned_patch: 16
+  tuned_patch: 24
   tuned_threshold: 0.5
+  fisher_intra_norm: false
 claims:
   - text: The hierarchy beats ScSPM
     method: hierarchy

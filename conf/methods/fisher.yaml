@@ -9,3 +9,4 @@ fisher:
   pipeline:
     encode:
       _target_: sparsevision.encoding.FisherVector
+      intra_norm: ${oc.select:params.fisher_intra_norm,true}
