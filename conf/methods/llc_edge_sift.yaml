@@ -5,5 +5,5 @@ defaults:
   - /pipeline/descriptor/edge_sift@llc_edge_sift.pipeline.encode.descriptor
   - _self_
 llc_edge_sift:
-  label: LLC, Edge-SIFT
+  label: LLC (Edge-SIFT)
   citation: Guo, Wang and Zhang 2016

@@ -5,5 +5,5 @@ defaults:
   - /pipeline/descriptor/kdes@llc_kdes.pipeline.encode.descriptor
   - _self_
 llc_kdes:
-  label: LLC, KDES-S
+  label: LLC (KDES-S)
   citation: Guo, Wang and Zhang 2016

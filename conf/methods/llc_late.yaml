@@ -7,7 +7,7 @@ defaults:
   - /pipeline/descriptor/kdes@llc_late.pipeline.encode.second.descriptor
   - _self_
 llc_late:
-  label: LLC, fused after coding
+  label: LLC (fused after coding)
   citation: Guo, Wang and Zhang 2016
   pipeline:
     encode:

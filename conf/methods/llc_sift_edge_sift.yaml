@@ -5,5 +5,5 @@ defaults:
   - /pipeline/descriptor/sift_edge_sift@llc_sift_edge_sift.pipeline.encode.descriptor
   - _self_
 llc_sift_edge_sift:
-  label: LLC, SIFT + Edge-SIFT
+  label: LLC (SIFT + Edge-SIFT)
   citation: Guo, Wang and Zhang 2016

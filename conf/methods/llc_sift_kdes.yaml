@@ -5,5 +5,5 @@ defaults:
   - /pipeline/descriptor/sift_kdes@llc_sift_kdes.pipeline.encode.descriptor
   - _self_
 llc_sift_kdes:
-  label: LLC, SIFT + KDES-S
+  label: LLC (SIFT + KDES-S)
   citation: Guo, Wang and Zhang 2016
