@@ -9,13 +9,13 @@ from scipy import sparse
 
 from sparsevision.coding.rounded import UNROUNDED, round_atoms
 from sparsevision.coding.scans import Table
+from sparsevision.coding.sparse_product import sparse_product
 from sparsevision.core.kernels.jit import kernel
-from sparsevision.core.kernels.simd import LANES, aligned, load, padded, prefetch, store
-from sparsevision.core.kernels.vectors import WHOLE_WIDTH, dot, lined
+from sparsevision.core.kernels.simd import LANES, aligned, padded
+from sparsevision.core.kernels.vectors import WHOLE_WIDTH, dot
 from sparsevision.core.parallel import chunks
 from sparsevision.core.products import gram_matrix, squared_norms
 
-_AHEAD = 24  # columns between asking memory for one and using it
 _scratch = threading.local()
 
 
@@ -64,8 +64,7 @@ class Atoms:
             _scratch.memory = aligned((size + 1,), np.uint8, zero=False)
         out = _scratch.memory[:size].view(dtype).reshape(shape)
         if sparse.issparse(X):
-            X = X.tocsc()
-            _sparse_product(X.data.astype(dtype), X.indices, X.indptr, self._tiles, out)
+            sparse_product(X.tocsr(), self._tiles, out)
         else:
             np.matmul(X, self.rows.T, out=out[:, : self.n_atoms])
             out[:, self.n_atoms :] = 0
@@ -94,25 +93,3 @@ def padded_rows(values: np.ndarray, dtype: np.dtype, lanes: int = LANES) -> np.n
 def table_of(gram: np.ndarray) -> Table:
     """Of a Gram matrix whose rows are padded."""
     return Table(np.empty((len(gram), 0), gram.dtype), gram.diagonal().copy(), gram, UNROUNDED)
-
-
-@kernel
-def _sparse_product(
-    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, tiles: np.ndarray, out: np.ndarray
-) -> None:
-    """The atoms are far larger than the cache: each is read once, and one tile's sums stay in the cache."""
-    used = np.flatnonzero(np.diff(indptr))
-    columns, upcoming = np.empty(len(data), np.int32), np.empty(len(data), np.int32)
-    for rank, column in enumerate(used):
-        for entry in range(indptr[column], indptr[column + 1]):
-            columns[entry], upcoming[entry] = column, used[min(rank + _AHEAD, len(used) - 1)]
-    sums = lined(len(out) * LANES, out)
-    for number, tile in enumerate(tiles):
-        sums[:] = 0
-        for entry in range(len(data)):
-            for line in range(0, LANES, 16):
-                prefetch(tile, upcoming[entry] * LANES + line)
-            at = indices[entry] * LANES
-            store(sums, at, load(sums, at, LANES) + load(tile, columns[entry] * LANES, LANES) * data[entry])
-        for i in range(len(out)):
-            store(out, i * out.shape[1] + number * LANES, load(sums, i * LANES, LANES))

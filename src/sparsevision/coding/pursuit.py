@@ -22,6 +22,7 @@ SMALL_ALPHA = 4e-3
 # Below this one, so many atoms are nearly active that a search in 16 bits leaves too many to check.
 _ROUNDED_ALPHA = 0.04
 _CACHED_ATOMS = 384  # the Gram matrix of so many stays in the cache, and is quicker than rounding
+_ROUNDED_WIDTH = 1024  # beyond it, OMP's checks of rounded products cost more than the rounding saves
 _UNIT = 1e-5  # an atom whose squared length is this close to 1 has unit length, but for rounding
 
 
@@ -173,7 +174,7 @@ class OMPCoder(_Pursuit):
 
     def _gains_by_rounding(self, reach: float) -> bool:
         """Without a Gram matrix, a code costs n_nonzero²/2 more products of two atoms."""
-        return 4 * self.n_nonzero**2 <= self.atoms.n_atoms
+        return 4 * self.n_nonzero**2 <= self.atoms.n_atoms and self.atoms.rows.shape[1] <= _ROUNDED_WIDTH
 
 
 def falling(alphas: Sequence[float]) -> tuple[np.ndarray, list[slice]]:

@@ -23,7 +23,7 @@ from sparsevision.features import DenseSIFT, JoinedDescriptor, ShapeKDES
 from sparsevision.features.local import Patches
 
 _BLOCKS_PER_IMAGE = 20  # neighbouring blocks overlap, so a dictionary learns more from more images
-_DENSE = 0.15  # signals with a larger share of non-zeros are coded faster as an array
+_DENSE = 0.65  # signals with a larger share of non-zeros are coded faster as an array
 
 
 class Hierarchy(Encoder):
