@@ -102,11 +102,7 @@ runs:
     headline: *clean
     note: &chosen >-
       The settings were chosen on split 0's training images, so only that split is a clean score.
-  - experiment: fused_caltech101
-    headline: *clean
-    note: >-
-      Only split 0 is pinned, and it tests on some images that tuning saw. The manual's page on the hierarchy gives the
-      mean of three splits, and the score on the images that no tuning saw.
+  - {experiment: fused_caltech101, headline: {protocol: train_30}, note: *seen}
   - {experiment: fused_scene15, headline: {protocol: train_100, split: 0}, note: *chosen}
   - {experiment: hsv_fusion_rgbnir, spread: 1, headline: {protocol: test_11}}
   - {experiment: hsv_fusion_features, spread: 1}
