@@ -102,6 +102,12 @@ runs:
     headline: *clean
     note: &chosen >-
       The settings were chosen on split 0's training images, so only that split is a clean score.
+  - name: mhmp_caltech101_complete
+    experiment: hmp_caltech101
+    overrides: ["methods=[mhmp]"]
+    note: >-
+      The settings were chosen on images of which each split tests on some. The manual's page on raw patches gives
+      the score on the images that no tuning saw.
   - {experiment: fused_caltech101, headline: {protocol: train_30}, note: *seen}
   - {experiment: fused_scene15, headline: {protocol: train_100, split: 0}, note: *chosen}
   - {experiment: hsv_fusion_rgbnir, spread: 1, headline: {protocol: test_11}}
