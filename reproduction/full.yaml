@@ -40,7 +40,7 @@ findings:
     claim: The hierarchy reaches its published accuracy, in the class mean
     published: "81.86"
     data: Caltech-101, 30 per class
-    run: hierarchy_caltech101
+    run: hierarchy_caltech101_splits
     table: Mean class accuracy
     column: 30 per class
     rows: [Hierarchy]
@@ -69,6 +69,10 @@ runs:
     overrides: &folds ["methods=[hierarchy,scspm]", protocols=kfold, "claims=[]", compare_to=scspm]
     headline: {protocol: kfold_10}
   - {name: hierarchy_scene15_folds, experiment: hierarchy_scene15, overrides: *folds, headline: {protocol: kfold_10}}
+  - name: hierarchy_caltech101_splits
+    experiment: hierarchy_caltech101
+    overrides: ["methods=[hierarchy,scspm]", protocols=per_class]
+    headline: {protocol: train_30}
   - experiment: hierarchy_caltech101
     overrides: &three [protocols=per_class, params.n_repeats=3]
     headline: {protocol: train_30}
