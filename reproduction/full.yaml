@@ -100,6 +100,7 @@ runs:
   - {experiment: hierarchy_layers}
   - {experiment: hierarchy_normalisation}
   - {experiment: hmp_caltech101, overrides: ["methods=[hmp]"], headline: {protocol: train_30}}
+  - {name: hmp_caltech101_complete, experiment: hmp_caltech101, overrides: ["methods=[hmp]", splits=0]}
   - name: mhmp_caltech101
     experiment: hmp_caltech101
     overrides: ["methods=[hmp_tuned,mhmp]"]
